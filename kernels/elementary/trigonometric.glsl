@@ -1,0 +1,82 @@
+// sin, cos and tan.
+//
+// The bounds use one fact: no float above 1 comes within 2^-30 of a multiple of pi / 2.
+
+// The estimates hold below this, 2^30. Up to there, x / pi is off by less than 2^-76, or 2^-44 of what reduction leaves.
+const float REDUCTION_LIMIT = 1073741824.0;
+
+// (-1)^k sin(x - pi * half_turns) within 2^-43, where `shifted` is k + INTEGER_SHIFT and |x / pi - half_turns| <= 1/2.
+double reduced_sine(double x, double half_turns, double shifted) {
+    double r = fma(x, INVERSE_PI_LOW, fma(x, INVERSE_PI_HIGH, -half_turns));
+    double signed_r = uint64BitsToDouble(doubleBitsToUint64(r) ^ (doubleBitsToUint64(shifted) << 63));
+    return signed_r * sinpi_polynomial(r * r);
+}
+
+double sin_estimate(float x) {
+    double shifted = fma(double(x), INVERSE_PI_HIGH, INTEGER_SHIFT);
+    return reduced_sine(double(x), shifted - INTEGER_SHIFT, shifted);
+}
+
+// cos(x) = sin(x + pi / 2).
+double cos_estimate(float x) {
+    double shifted = fma(double(x), INVERSE_PI_HIGH, 0.5LF) + INTEGER_SHIFT;
+    return reduced_sine(double(x), (shifted - INTEGER_SHIFT) - 0.5LF, shifted);
+}
+
+double tan_estimate(float x) { return sin_estimate(x) / cos_estimate(x); }
+
+// sin(x + quadrant * pi / 2) within 2^-100, for any float.
+//
+// The reduction is Payne and Hanek's. Each product with a piece of 2 / pi is exact, and so is dropping its whole
+// turns. The running fraction is exact too, until the terms are too small to cancel it.
+Wide sine_accurate(float x, int quadrant) {
+    Wide fraction = widen(0.0LF);
+    for (int piece = 0; piece < TWO_OVER_PI_PIECES; ++piece) {
+        double term = double(x) * TWO_OVER_PI[piece];
+        fraction = add(fraction, widen(term - 4.0LF * roundEven(0.25LF * term)));
+        double whole = roundEven(fraction.high);
+        fraction.high -= whole;
+        quadrant += int(whole);
+    }
+    Wide angle = multiply(fraction, scale(PI, 0.5LF));
+
+    // |angle| <= pi / 4, so either series leaves out less than 2^-107.
+    bool is_sine = (quadrant & 1) == 0;
+    Wide value = factorial_series(negate(multiply(angle, angle)), choose(is_sine, 27, 26), 2);
+    if (is_sine) value = multiply(value, angle);
+    return scale(value, choose((quadrant & 2) == 0, 1.0LF, -1.0LF));
+}
+
+// One function serves sin and cos, since a kernel that uses one mostly uses both.
+float outlined_sine(float x, int quadrant) { return narrow(sine_accurate(x, quadrant)); }
+float outlined_tan(float x) { return narrow(divide(sine_accurate(x, 0), sine_accurate(x, 1))); }
+
+bool is_huge_or_near_tie(float x, double estimate) {
+    bool is_huge = abs(x) >= REDUCTION_LIMIT;
+    return is_near_tie(estimate) || is_huge;
+}
+
+float sb_sin(float x) {
+    double estimate = sin_estimate(x);
+    float result = float(estimate);
+    if (is_huge_or_near_tie(x, estimate)) result = outlined_sine(x, 0);
+    return result;
+}
+
+float sb_cos(float x) {
+    double estimate = cos_estimate(x);
+    float result = float(estimate);
+    if (is_huge_or_near_tie(x, estimate)) result = outlined_sine(x, 1);
+    return result;
+}
+
+float sb_tan(float x) {
+    double estimate = tan_estimate(x);
+    float result = float(estimate);
+    if (is_huge_or_near_tie(x, estimate)) result = outlined_tan(x);
+    return result;
+}
+
+float16_t sb_sin_f16(float16_t x) { return float16_t(sin_estimate(float(x))); }
+float16_t sb_cos_f16(float16_t x) { return float16_t(cos_estimate(float(x))); }
+float16_t sb_tan_f16(float16_t x) { return float16_t(tan_estimate(float(x))); }
