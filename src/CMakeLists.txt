@@ -1,0 +1,2 @@
+# The layers, and what each may use.
+samebits_layer(ir)
