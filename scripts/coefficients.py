@@ -10,6 +10,9 @@ from pathlib import Path
 from mpmath import mp, mpf  # type: ignore[import-untyped]
 
 OUTPUT = Path(__file__).resolve().parent.parent / "kernels" / "elementary" / "coefficients.glsl"
+HEADER = """\
+// Constants and minimax polynomials. Written by scripts/coefficients.py: change that, not this.
+// Evaluating a polynomial in f64 adds less than 2^-50 to its stated error."""
 
 PRECISION_BITS = 320
 GRID_POINTS = 2000
@@ -175,8 +178,7 @@ def main() -> None:
     mp.prec = PRECISION_BITS
     constants = {"PI": +mp.pi, "LN_2": +mp.ln2, "LOG2_E": 1 / mp.ln2}
     sections = [
-        "// Constants and minimax polynomials. Written by scripts/coefficients.py: change that, not this.\n"
-        "// Evaluating a polynomial in f64 adds less than 2^-50 to its stated error.",
+        HEADER,
         "\n".join(wide_source(name, value) for name, value in constants.items()),
         inverse_pi_source(),
         two_over_pi_source(),

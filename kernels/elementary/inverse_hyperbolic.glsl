@@ -1,7 +1,7 @@
 // asinh, acosh and atanh.
 //
 // Each estimate is log1p of an expression in which nothing cancels, and so is within 2^-40. The slow paths can afford
-// the textbook formulas: no result below 2^-12 is near a tie, so cancellation costs at most 12 bits and leaves 2^-89.
+// the textbook formulas: no result below 2^-12 is near a tie, so cancellation costs at most 12 bits and leaves 2^-88.
 
 double asinh_estimate(float x) {
     double a = double(abs(x));

@@ -1,6 +1,6 @@
 // The inverse square root, from a hardware estimate and in f32 alone.
 
-// Its three roundings never mislead: that was checked for all 2^24 significands and parities of the exponent.
+// Rounds three times, yet is correct for every float in [1, 4), to which all others scale exactly.
 float outlined_rsqrt(float x) { return float(1.0LF / sqrt(double(x))); }
 
 // `estimate`, y below, must be within 2^-21 of the result. It may be infinite for a subnormal x. For any other x
@@ -23,5 +23,5 @@ float sb_rsqrt(float x, float estimate) {
     return result;
 }
 
-// Its three roundings mislead for none of the 65536 inputs.
+// Rounds three times, yet is correct for all 65536 inputs.
 float16_t sb_rsqrt_f16(float16_t x) { return float16_t(1.0 / sqrt(float(x))); }

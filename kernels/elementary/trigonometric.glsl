@@ -1,8 +1,9 @@
 // sin, cos and tan.
 //
-// The bounds use one fact: no float above 1 comes within 2^-30 of a multiple of pi / 2.
+// The bounds use one fact: no float above 1 comes within 2^-30 of a multiple of pi / 2. The nearest is
+// 16367173 * 2^72 (Muller, "Elementary Functions", on worst cases for range reduction).
 
-// The estimates hold below this, 2^30. Up to there, x / pi is off by less than 2^-76, or 2^-44 of what reduction leaves.
+// The estimates hold below this, 2^30, where x / pi is off by less than 2^-76.7, or 2^-45 of what reduction leaves.
 const float REDUCTION_LIMIT = 1073741824.0;
 
 // (-1)^k sin(x - pi * half_turns) within 2^-43, where `shifted` is k + INTEGER_SHIFT and |x / pi - half_turns| <= 1/2.
@@ -23,6 +24,7 @@ double cos_estimate(float x) {
     return reduced_sine(double(x), (shifted - INTEGER_SHIFT) - 0.5LF, shifted);
 }
 
+// Within 2^-42.
 double tan_estimate(float x) { return sin_estimate(x) / cos_estimate(x); }
 
 // sin(x + quadrant * pi / 2) within 2^-100, for any float.
