@@ -1,0 +1,37 @@
+// From SPIR-V to the IR. docs/shaders.md says what is accepted, and docs/semantics.md what it means.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/kernel.hpp"
+
+namespace samebits::frontend {
+
+/// Whether the bytes open with SPIR-V's magic number, in either byte order.
+bool looks_like_spirv(std::string_view bytes);
+
+/// The words of a SPIR-V file of either byte order.
+std::vector<std::uint32_t> spirv_words(std::string_view bytes, const std::string& file);
+
+/// Validates a module and imports the compute shader `entry`; if that is empty, the only one, or else "main".
+/// `file` stands in errors and locations where the module has no source lines.
+ir::Kernel import_kernel(std::span<const std::uint32_t> words, const std::string& file, const std::string& entry = "");
+
+/// Imports a trusted library, without validation. Each function whose name starts with `sb_` becomes a routine of that
+/// name, which takes its scalars by value. Calls are inlined, except those to `outlined_` functions, which become
+/// earlier routines.
+ir::Kernel import_routines(std::span<const std::uint32_t> words);
+/// Likewise for the functions of these names alone.
+ir::Kernel import_routines(std::span<const std::uint32_t> words, std::span<const std::string> names);
+
+/// The routines of kernels/routines.comp that the Elementary operations of `user` need: `sb_sin` for a sine of f32, and
+/// `sb_sin_f16` for one of f16.
+ir::Kernel builtin_routines(const ir::Kernel& user);
+/// The module that they come from.
+std::span<const std::uint32_t> builtin_module();
+
+}  // namespace samebits::frontend
