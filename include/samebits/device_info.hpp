@@ -1,0 +1,23 @@
+// How a device is described, and how it can be asked to behave.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace samebits {
+
+struct DeviceInfo {
+  std::string name;         ///< What `Device::open` takes: "reference", "cpu", "cuda:0".
+  std::string description;  ///< For people: the hardware and how it is used.
+};
+
+/// None of these changes a result.
+struct DeviceOptions {
+  /// For `cpu`: the most threads that a dispatch may use. Zero is one for each core.
+  std::uint32_t threads = 0;
+  /// For `reference`: told during a dispatch what share of it is done. It may throw, to abandon the dispatch.
+  std::function<void(double share)> progress;
+};
+
+}  // namespace samebits
