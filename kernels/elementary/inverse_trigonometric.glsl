@@ -86,10 +86,12 @@ float sb_atan(float x) {
     return result;
 }
 
+// `flush` changes nothing. A quotient of floats that is below 2^-126 is at most (1 - 2^-24) 2^-126, and its arctangent
+// is smaller still, so the result never rounds up to 2^-126 where 24 bits would stay below.
 float sb_atan2(float y, float x, bool flush) {
     double estimate = atan2_estimate(y, x);
-    float result = narrow(inner_bound(estimate), flush);
-    if (abs(result) < abs(narrow(outer_bound(estimate), flush))) result = narrow(outlined_atan2(y, x), flush);
+    float result = float(inner_bound(estimate));
+    if (abs(result) < abs(float(outer_bound(estimate)))) result = float(outlined_atan2(y, x));
     return result;
 }
 

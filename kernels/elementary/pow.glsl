@@ -42,10 +42,19 @@ double outlined_pow(float x, float y) {
     return round_to_odd(exp2_accurate(multiply(widen(double(y)), log2_accurate(widen(base)))));
 }
 
+// With `flush`, whatever is below 2^-126 once rounded to 24 bits becomes zero. The caller cannot do that afterwards,
+// because the coarser grid of the subnormals takes [1 - 2^-24, 1 - 2^-25) * 2^-126 up to 2^-126.
+// No other function has a result in that gap.
+float narrow_power(double value, bool flush) {
+    const double smallest_kept = (1.0LF - 1.0LF / double(1 << 25)) / double(1UL << 63) / double(1UL << 63);
+    bool is_tiny = value < smallest_kept;
+    return float(choose(flush && is_tiny, 0.0LF, value));
+}
+
 float sb_pow(float x, float y, bool flush) {
     double estimate = pow_magnitude_estimate(x, y);
-    float magnitude = narrow(inner_bound(estimate), flush);
-    if (magnitude < narrow(outer_bound(estimate), flush)) magnitude = narrow(outlined_pow(x, y), flush);
+    float magnitude = narrow_power(inner_bound(estimate), flush);
+    if (magnitude < narrow_power(outer_bound(estimate), flush)) magnitude = narrow_power(outlined_pow(x, y), flush);
     return magnitude * pow_sign(x, y);
 }
 

@@ -31,11 +31,3 @@ double round_to_odd(Wide value) {
 }
 
 float narrow(Wide value) { return float(round_to_odd(value)); }
-
-// With `flush`, whatever is below 2^-126 once rounded to 24 bits becomes zero. The caller cannot do that afterwards,
-// because the coarser grid of the subnormals takes [1 - 2^-24, 1 - 2^-25) * 2^-126 up to 2^-126.
-float narrow(double value, bool flush) {
-    const double smallest_kept = (1.0LF - 1.0LF / double(1 << 25)) / double(1UL << 63) / double(1UL << 63);
-    bool is_tiny = abs(value) < smallest_kept;
-    return float(choose(flush && is_tiny, times_sign_of(0.0LF, value), value));
-}
