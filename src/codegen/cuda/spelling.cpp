@@ -1,0 +1,85 @@
+// How types, constants and users' names are written in CUDA and HIP.
+#include "codegen/cuda/spelling.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace samebits::codegen::cuda {
+namespace {
+
+using ir::Type;
+
+constexpr std::size_t longest_name = 64;
+
+std::string identifier(char kind, std::size_t number, std::string_view name) {
+  std::string text = fmt::format("{}{}_", kind, number);
+  for (const char c : name.substr(0, longest_name)) {
+    const char safe = is_word_character(c) ? c : '_';
+    if (safe != '_' || text.back() != '_') text += safe;  // Two underscores in a row are reserved.
+  }
+  if (text.back() == '_') text.pop_back();
+  return text;
+}
+
+std::string integer_literal(Type type, ir::Bits bits) {
+  const std::string digits = bits < 0x10000 ? fmt::format("{}", bits) : fmt::format("{:#x}", bits);
+  if (ir::bit_width(type) < 32) return fmt::format("{}({})", type_name(type), digits);
+  return digits + (type == Type::I32 ? "u" : "ull");
+}
+
+/// No compiler is trusted to round a decimal: one is used only if it is exact.
+std::string float_literal(Type type, ir::Bits bits) {
+  constexpr std::size_t longest_decimal = 12;
+  const double value = ir::to_double(type, bits);
+  const std::string shortest = type == Type::F64 ? fmt::format("{}", value) : fmt::format("{}", float(value));
+  const ir::Bits magnitude = bits & ~ir::sign_bit(type);
+  const bool is_ordinary = magnitude == 0 || (magnitude >= ir::smallest_normal(type) && magnitude < ir::infinity(type));
+  if (type == Type::F16 || !is_ordinary)
+    return fmt::format("{} /* {} */", from_bits(type, integer_literal(bits_type(type), bits)), shortest);
+
+  const std::string_view suffix = type == Type::F32 ? "f" : "";
+  const std::string decimal = fmt::format("{:.60g}", value);
+  if (decimal.size() > longest_decimal) return fmt::format("{:a}{} /* {} */", value, suffix, shortest);
+  return fmt::format("{}{}{}", decimal, decimal.find_first_of(".e") == decimal.npos ? ".0" : "", suffix);
+}
+
+}  // namespace
+
+std::string_view type_name(Type type) {
+  return std::array{"bool", "u8", "u16", "u32", "u64", "f16", "f32", "f64"}[ir::index(type)];
+}
+
+Type bits_type(Type type) { return ir::is_float(type) ? ir::integer_type(ir::bit_width(type)) : type; }
+
+std::string to_bits(Type type, const std::string& expression) {
+  return type >= Type::F32 ? fmt::format("as_{}({})", type_name(bits_type(type)), expression) : expression;
+}
+
+std::string from_bits(Type type, const std::string& expression) {
+  return type >= Type::F32 ? fmt::format("as_{}({})", type_name(type), expression) : expression;
+}
+
+std::string literal(Type type, ir::Bits bits) {
+  if (type == Type::Bool) return bits != 0 ? "true" : "false";
+  return ir::is_float(type) ? float_literal(type, bits) : integer_literal(type, bits);
+}
+
+std::string memory_name(const ir::Kernel& kernel, ir::MemoryId memory) {
+  return identifier('m', ir::index(memory), kernel[memory].name);
+}
+
+std::string routine_name(const ir::Kernel& kernel, ir::RoutineId routine) {
+  return identifier('r', ir::index(routine), kernel[routine].name);
+}
+
+std::string comment_text(std::string_view text) {
+  std::string safe(text.substr(0, longest_name));
+  // A backslash, or the trigraph for one, would join the next line to the comment.
+  const auto is_unsafe = [](char c) { return c < ' ' || c > '~' || c == '\\' || c == '?'; };
+  std::ranges::replace_if(safe, is_unsafe, '_');
+  return safe;
+}
+
+}  // namespace samebits::codegen::cuda

@@ -1,0 +1,370 @@
+// Prints the instructions of one function.
+//
+// A value is a constant of C++, except that the results of a construct and the parameters of a loop are variables,
+// declared before it. Integers narrower than 32 bits are computed as C++ promotes them, and narrowed by their
+// declaration; where the promoted int could overflow, they are widened to unsigned first.
+#include "codegen/cuda/statements.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "codegen/cuda/runs.hpp"
+#include "codegen/cuda/spelling.hpp"
+
+namespace samebits::codegen::cuda {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Type;
+using ir::Value;
+
+class Printer {
+ public:
+  explicit Printer(const ir::Kernel& kernel) : kernel_(kernel) {}
+
+  std::string function(const ir::Region& body) && {
+    for (const Value parameter : body.parameters) name(parameter);
+    region(body);
+    return std::move(text_);
+  }
+
+ private:
+  /// A construct that is being printed.
+  struct Open {
+    const Instruction* construct;
+    std::string exit = {};  ///< The label after it, once a goto needs one.
+  };
+
+  void region(const ir::Region& region) {
+    ++depth_;
+    for (const Step& step : group_runs(kernel_, region)) {
+      if (!step.front()->is_terminator()) locate(step.front()->location);
+      step.size() == 1 ? instruction(*step.front()) : run(step);
+    }
+    --depth_;
+  }
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wswitch"
+  void instruction(const Instruction& i) {
+    const ir::Attributes& attributes = i.attributes;
+    // clang-format off
+    switch (i.op) {
+      case Op::Add:        return compute(i, "{0} + {1}");
+      case Op::Sub:        return compute(i, "{0} - {1}");
+      case Op::Mul:        return compute(i, "{0} * {1}", "u32({0}) * {1}");
+      case Op::UMulHigh:   return compute(i, "mul_high({0}, {1})", "u32({0}) * {1} >> {width}");
+      case Op::SMulHigh:   return compute(i, "mul_high({S}({0}), {S}({1}))", "{S}({0}) * {S}({1}) >> {width}");
+      case Op::UDiv:       return compute(i, "{0} / {1}");
+      case Op::SDiv:       return compute(i, "{S}({0}) / {S}({1})");
+      case Op::URem:       return compute(i, "{0} % {1}");
+      case Op::SRem:       return compute(i, "{S}({0}) % {S}({1})");
+      case Op::UMin:       return compute(i, "least({0}, {1})");
+      case Op::UMax:       return compute(i, "greatest({0}, {1})");
+      case Op::SMin:       return compute(i, "least<{S}>({0}, {1})");
+      case Op::SMax:       return compute(i, "greatest<{S}>({0}, {1})");
+
+      case Op::And:        return compute(i, "{0} & {1}");
+      case Op::Or:         return compute(i, "{0} | {1}");
+      case Op::Xor:        return compute(i, "{0} ^ {1}");
+      case Op::Not:        return compute(i, type(i.result()) == Type::Bool ? "!{0}" : "~{0}");
+      case Op::Shl:        return compute(i, "{0} << {1}");
+      case Op::LShr:       return compute(i, "{0} >> {1}");
+      case Op::AShr:       return compute(i, "{S}({0}) >> {1}");
+      case Op::PopCount:   return compute(i, "popcount({0})", "popcount(u32({0}))");
+      case Op::Clz:        return compute(i, "clz({0})", "clz(u32({0})) - (32 - {width})");
+      case Op::BitReverse: return compute(i, "bit_reverse({0})", "bit_reverse(u32({0})) >> (32 - {width})");
+
+      case Op::Eq:         return compute(i, "{0} == {1}");
+      case Op::Ne:         return compute(i, "{0} != {1}");
+      case Op::ULt:        return compute(i, "{0} < {1}");
+      case Op::ULe:        return compute(i, "{0} <= {1}");
+      case Op::SLt:        return compute(i, "{S}({0}) < {S}({1})");
+      case Op::SLe:        return compute(i, "{S}({0}) <= {S}({1})");
+
+      case Op::Select:     return compute(i, "{0} ? {1} : {2}");
+      case Op::Bitcast:    return define(i.result(), from_bits(type(i.result()), bits(i.operands[0])));
+      case Op::ZExt:       return compute(i, "{0}");
+      case Op::SExt:       return compute(i, "{S}({0})");
+      case Op::Wrap:       return compute(i, "{R}({0})");
+      case Op::FNeg:       return compute(i, "-({0})");
+      case Op::FAbs:       return compute(i, "fabs({0})");
+
+      case Op::FAdd:       return compute(i, "fadd({0}, {1})");
+      case Op::FSub:       return compute(i, "fsub({0}, {1})");
+      case Op::FMul:       return compute(i, "fmul({0}, {1})");
+      case Op::FDiv:       return compute(i, "fdiv({0}, {1})");
+      case Op::Sqrt:       return compute(i, "sqrt({0})");
+      case Op::Fma:        return compute(i, "fma({0}, {1}, {2})");
+      case Op::Floor:      return compute(i, "floor({0})");
+      case Op::Ceil:       return compute(i, "ceil({0})");
+      case Op::Trunc:      return compute(i, "trunc({0})");
+      case Op::Round:      return compute(i, "round_even({0})");
+      case Op::FEq:        return compute(i, "feq({0}, {1})");
+      case Op::FNe:        return compute(i, "!feq({0}, {1})");
+      case Op::FLt:        return compute(i, "flt({0}, {1})");
+      case Op::FLe:        return compute(i, "fle({0}, {1})");
+      case Op::FConvert:   return compute(i, type(i.result()) == Type::F16 ? "to_f16({0})" : "{R}({0})", "from_f16({0})");
+      case Op::UToF:       return compute(i, "{R}({0})");
+      case Op::SToF:       return compute(i, "{R}({S}({0}))");
+      case Op::FToU:       return compute(i, "{R}({0})");
+      case Op::FToS:       return compute(i, type(i.result()) == Type::I32 ? "i32({0})" : "i64({0})");
+      case Op::RsqrtEstimate: return compute(i, "rsqrt_estimate({0})");
+
+      case Op::Gang:       return define(i.result(), "thread_index() / 32");
+      case Op::GangLane:   return define(i.result(), "thread_index() % 32");
+      case Op::GroupId:    return define(i.result(), fmt::format("group_id_{}()", "xyz"[attributes.number]));
+      case Op::GroupCount: return define(i.result(), fmt::format("group_count_{}()", "xyz"[attributes.number]));
+      case Op::Size:       return define(i.result(), memory(i) + "_bytes");
+      case Op::ImageShape: return define(i.result(), fmt::format("{}_{}", memory(i), shape_names[attributes.number]));
+
+      case Op::Load:            return guarded(i, load(i));
+      case Op::Store:           return guarded(i, store(i));
+      case Op::Atomic:          return guarded(i, atomic(i, ir::name(attributes.combine)));
+      case Op::Exchange:        return guarded(i, update(i, "exchange", 'u'));
+      case Op::CompareExchange: return guarded(i, update(i, "compare_exchange", 'u'));
+      case Op::Clear:           return line("clear({});", memory(i));
+      case Op::Fence:           return line("fence();");
+
+      case Op::Ballot:          return compute(i, "ballot({0})");
+      case Op::Shuffle:         return compute(i, "shuffle({0}, {1})");
+      case Op::GangAny:         return compute(i, "gang_any({0})");
+      case Op::GangFirst:       return gang_first(i);
+      case Op::SubgroupBarrier: return line("gang_barrier();");
+      case Op::Barrier:         return line("barrier();");
+      case Op::WorkgroupAny:    return compute(i, "workgroup_any({0})");
+
+      case Op::Block:      return construct(i, "do {", "} while (false);");
+      case Op::If:         return construct(i, fmt::format("if ({}) {{", name(i.operands[0])), "}");
+      case Op::Loop:       return construct(i, "for (;;) {", "}");
+      case Op::Yield:      return yield(i);
+      case Op::Break:      return leave(i);
+      case Op::Call:       return call(i);
+
+      case Op::FMin: case Op::FMax: case Op::Rsqrt: case Op::Sin: case Op::Cos: case Op::Tan: case Op::Asin:
+      case Op::Acos: case Op::Atan: case Op::Atan2: case Op::Sinh: case Op::Cosh: case Op::Tanh: case Op::Asinh:
+      case Op::Acosh: case Op::Atanh: case Op::Exp: case Op::Exp2: case Op::Log: case Op::Log2: case Op::Pow:
+      case Op::LocalId: case Op::LocalIndex: case Op::SubgroupId: case Op::SubgroupLane: case Op::Reduce: case Op::Scan:
+        throw std::logic_error(fmt::format("{} has not been lowered", ir::name(i.op)));
+    }
+    // clang-format on
+  }
+#pragma GCC diagnostic pop
+
+  /// In a pattern, {S} is the first operand's type with a sign, {width} its bits, and {R} the type of the result. The
+  /// `narrow` pattern, if there is one, is for operands of less than 32 bits.
+  void compute(const Instruction& i, std::string_view pattern, std::string_view narrow = {}) {
+    const unsigned width = ir::bit_width(type(i.operands[0]));
+    std::vector<std::string> operands = names(i.operands);
+    operands.resize(3);
+    define(i.result(), fmt::format(fmt::runtime(width < 32 && !narrow.empty() ? narrow : pattern), operands[0],
+                                   operands[1], operands[2], fmt::arg("S", ir::name(ir::integer_type(width))),
+                                   fmt::arg("width", width), fmt::arg("R", type_name(type(i.result())))));
+  }
+
+  void gang_first(const Instruction& i) {
+    const Type moved = type(i.result());
+    const std::string_view word = ir::bit_width(moved) == 64 ? "u64" : "u32";
+    define(i.result(), from_bits(moved, fmt::format("gang_first({}({}))", word, bits(i.operands[0]))));
+  }
+
+  // Memory. A binding is an array of bytes, and holds floats as their bits, as a constant array does too.
+
+  /// The place of an access in its array. It is computed in 64 bits, so that the offset can go into the instruction.
+  std::string subscript(const Instruction& access) {
+    const ir::Attributes& at = access.attributes;
+    const ir::Memory& array = kernel_[at.memory];
+    const std::uint32_t unit = ir::is_binding(array.space) ? 1 : ir::byte_size(array.element);
+    const Value index = access.operands[0];
+    if (const auto known = kernel_.constant_bits(index)) return std::to_string((*known * at.stride + at.offset) / unit);
+    if (at.stride == unit && at.offset == 0) return name(index);
+    const std::string scaled = fmt::format("{} * {}ull", name(index), at.stride / unit);
+    return at.offset == 0 ? scaled : fmt::format("{} + {}", scaled, at.offset / unit);
+  }
+
+  std::string element(const Instruction& access) { return fmt::format("{}[{}]", memory(access), subscript(access)); }
+
+  std::string load(const Instruction& i) {
+    const Type loaded = type(i.result());
+    const ir::Space space = kernel_[i.attributes.memory].space;
+    if (ir::is_binding(space))
+      return from_bits(loaded, fmt::format("load<{}>(&{})", type_name(bits_type(loaded)), element(i)));
+    return space == ir::Space::Constant ? from_bits(loaded, element(i)) : element(i);
+  }
+
+  std::string store(const Instruction& i) {
+    const Value stored = i.operands[2];
+    if (ir::is_binding(kernel_[i.attributes.memory].space))
+      return fmt::format("store(&{}, {})", element(i), bits(stored));
+    return fmt::format("{} = {}", element(i), name(stored));
+  }
+
+  /// The IR's smin is atomic_min on a signed type, and so on.
+  std::string atomic(const Instruction& i, std::string_view combine) {
+    const bool has_sign_letter = combine.ends_with("min") || combine.ends_with("max");
+    return update(i, fmt::format("atomic_{}", combine.substr(has_sign_letter ? 1 : 0)), combine[0] == 's' ? 'i' : 'u');
+  }
+
+  std::string update(const Instruction& i, std::string_view function, char sign) {
+    return fmt::format("{}<{}{}>(&{}, {})", function, sign, ir::bit_width(type(i.result())), element(i),
+                       fmt::join(names(std::span(i.operands).subspan(2)), ", "));
+  }
+
+  [[nodiscard]] bool is_unguarded(const Instruction& access) const {
+    return kernel_.constant_bits(access.operands[1]) == ir::Bits{1};
+  }
+
+  void guarded(const Instruction& access, const std::string& expression) {
+    const std::string guard = name(access.operands[1]);
+    if (access.results.empty())
+      return is_unguarded(access) ? line("{};", expression) : line("if ({}) {};", guard, expression);
+    define(access.result(), is_unguarded(access) ? expression : fmt::format("{} ? {} : 0", guard, expression));
+  }
+
+  void run(const Step& run) {
+    const Instruction& first = *run.front();
+    std::vector<std::string> guards;
+    std::vector<std::string> stored;
+    for (const Instruction* member : run) {
+      guards.push_back(name(member->operands[1]));
+      if (first.op == Op::Store) stored.push_back(bits(member->operands[2]));
+    }
+    const std::string shape = fmt::format("<{}, {}>", type_name(bits_type(kernel_.accessed_type(first))), run.size());
+    const std::string opening = std::ranges::all_of(run, [&](auto* member) { return is_unguarded(*member); })
+                                    ? fmt::format("{}(", shape)
+                                    : fmt::format("_if{}({{{}}}, ", shape, fmt::join(guards, ", "));
+    if (first.op == Op::Store)
+      return line("store_run{}&{}, {{{{{}}}}});", opening, element(first), fmt::join(stored, ", "));
+
+    const std::string loaded = temporary();
+    line("const auto {} = load_run{}&{});", loaded, opening, element(first));
+    for (std::size_t n = 0; n < run.size(); ++n)
+      define(run[n]->result(), from_bits(type(run[n]->result()), fmt::format("{}.at[{}]", loaded, n)));
+  }
+
+  // Control.
+
+  void construct(const Instruction& i, std::string_view head, std::string_view tail) {
+    for (const Value result : i.results) line("{} {};", type_name(type(result)), name(result));
+    const ir::Values& parameters = i.regions[0].parameters;
+    for (std::size_t n = 0; n < parameters.size(); ++n)
+      line("{} {} = {};", type_name(type(parameters[n])), name(parameters[n]), name(i.operands[n]));
+
+    open_.push_back({&i});
+    line("{}", head);
+    region(i.regions[0]);
+    if (i.op == Op::If && !does_nothing(i.regions[1])) {
+      line("}} else {{");
+      region(i.regions[1]);
+    }
+    line("{}", tail);
+    if (!open_.back().exit.empty()) line("{}:;", open_.back().exit);
+    open_.pop_back();
+  }
+
+  static bool does_nothing(const ir::Region& region) {
+    const Instruction& first = region.instructions.front();
+    return first.op == Op::Yield && first.operands.empty();
+  }
+
+  void yield(const Instruction& i) {
+    if (!open_.empty()) {
+      const Instruction& construct = *open_.back().construct;
+      assign(construct.op == Op::Loop ? construct.regions[0].parameters : construct.results, i.operands);
+    } else if (!i.operands.empty()) {
+      line(fmt::runtime(i.operands.size() == 1 ? "return {};" : "return {{{}}};"), fmt::join(names(i.operands), ", "));
+    }
+  }
+
+  void leave(const Instruction& i) {
+    const auto is_target = [&](const Open& open) { return open.construct->attributes.label == i.attributes.label; };
+    const auto takes_break = [](const Open& open) { return open.construct->op != Op::If; };
+    const auto target = std::find_if(open_.rbegin(), open_.rend(), is_target);
+    assign(target->construct->results, i.operands);
+    if (target == std::find_if(open_.rbegin(), open_.rend(), takes_break)) return line("break;");
+    if (target->exit.empty()) target->exit = fmt::format("after{}", label_count_++);
+    line("goto {};", target->exit);
+  }
+
+  /// All at once: a source that is also an earlier target is copied first.
+  void assign(const ir::Values& targets, const ir::Values& sources) {
+    std::vector<std::string> values = names(sources);
+    for (std::size_t n = 0; n < sources.size(); ++n) {
+      if (std::ranges::count(std::span(targets).first(n), sources[n]) == 0) continue;
+      values[n] = temporary();
+      line("const auto {} = {};", values[n], name(sources[n]));
+    }
+    for (std::size_t n = 0; n < sources.size(); ++n)
+      if (targets[n] != sources[n]) line("{} = {};", name(targets[n]), values[n]);
+  }
+
+  void call(const Instruction& i) {
+    const std::string expression =
+        fmt::format("{}({})", routine_name(kernel_, i.attributes.routine), fmt::join(names(i.operands), ", "));
+    if (i.results.size() == 1) return define(i.result(), expression);
+    const std::string results = temporary();
+    line("const auto {} = {};", results, expression);
+    for (std::size_t n = 0; n < i.results.size(); ++n) define(i.results[n], fmt::format("{}.r{}", results, n));
+  }
+
+  // Text.
+
+  template <typename... Arguments>
+  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    text_.append(2 * depth_, ' ');
+    text_ += fmt::format(format, std::forward<Arguments>(arguments)...);
+    text_ += '\n';
+  }
+
+  void define(Value value, std::string_view expression) {
+    line("const {} {} = {};", type_name(type(value)), name(value), expression);
+  }
+
+  void locate(ir::Location location) {
+    if (location.line == 0 || location == location_) return;
+    location_ = location;
+    const std::filesystem::path file = kernel_.source(location).file;
+    line("// {}:{}", comment_text(file.filename().string()), location.line);
+  }
+
+  /// Values are numbered as they appear.
+  std::string name(Value value) {
+    if (const auto bits = kernel_.constant_bits(value)) return literal(type(value), *bits);
+    return fmt::format("v{}", numbers_.try_emplace(value, numbers_.size()).first->second);
+  }
+
+  std::vector<std::string> names(std::span<const Value> values) {
+    std::vector<std::string> all;
+    for (const Value value : values) all.push_back(name(value));
+    return all;
+  }
+
+  std::string bits(Value value) {
+    const auto known = kernel_.constant_bits(value);
+    return known ? literal(bits_type(type(value)), *known) : to_bits(type(value), name(value));
+  }
+
+  std::string temporary() { return fmt::format("t{}", temporary_count_++); }
+  [[nodiscard]] std::string memory(const Instruction& i) const { return memory_name(kernel_, i.attributes.memory); }
+  [[nodiscard]] Type type(Value value) const { return kernel_.type(value); }
+
+  const ir::Kernel& kernel_;
+  std::string text_;
+  std::size_t depth_ = 0;
+  ir::Location location_;
+  std::vector<Open> open_;
+  std::unordered_map<Value, std::size_t> numbers_;
+  std::size_t temporary_count_ = 0;
+  std::size_t label_count_ = 0;
+};
+
+}  // namespace
+
+std::string statements(const ir::Kernel& kernel, const ir::Region& body) { return Printer(kernel).function(body); }
+
+}  // namespace samebits::codegen::cuda
