@@ -1,0 +1,14 @@
+# The peers of `samebits bench`, which looks for them beside itself.
+find_package(Vulkan REQUIRED)
+
+# A Vulkan driver may need a newer C++ library than the system's, and can load its own only if none is loaded yet.
+add_executable(samebits-vulkan-peer peers/vulkan.cpp)
+target_include_directories(samebits-vulkan-peer PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(samebits-vulkan-peer PRIVATE Vulkan::Vulkan)
+target_link_options(samebits-vulkan-peer PRIVATE -static-libstdc++ -static-libgcc)
+
+add_executable(samebits-cuda-peer peers/cuda.cpp)
+target_include_directories(samebits-cuda-peer PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(samebits-cuda-peer PRIVATE samebits_devices)
+
+add_dependencies(samebits samebits-vulkan-peer samebits-cuda-peer)

@@ -1,0 +1,64 @@
+// The peer of `cuda`: runs a port from bench/cuda as NVRTC compiles it by default, and times it as we time ourselves.
+#include <algorithm>
+#include <vector>
+
+#include "devices/cuda/gpu.hpp"
+#include "devices/cuda/nvrtc.hpp"
+#include "serve.hpp"
+
+namespace samebits::cli::bench {
+namespace {
+
+using namespace devices::cuda;
+
+struct PlainCuda {
+  explicit PlainCuda(const std::string& index)
+      : gpu(std::stoul(index)), nvrtc(Nvrtc::require(gpu.hardware().architecture, gpu.hardware().driver_version)) {}
+
+  [[nodiscard]] std::string description() const {
+    return "plain CUDA, by NVRTC " + nvrtc.version() + " with its defaults";
+  }
+
+  Gpu gpu;
+  Nvrtc nvrtc;
+};
+
+class Job {
+ public:
+  Job(const PlainCuda& cuda, const std::string& text, const Workload& workload)
+      : function_(cuda.gpu, cuda.nvrtc.compile(text), "kernel", workload.workgroup_size, 0),
+        groups_(workload.groups),
+        input_(cuda.gpu.allocate(workload.input_bytes)),
+        output_(cuda.gpu.allocate(workload.output_bytes)) {
+    std::vector<std::byte> buffer(4 << 20);
+    for (std::size_t offset = 0; offset < workload.input_bytes; offset += buffer.size()) {
+      const auto piece = std::span(buffer).first(std::min(buffer.size(), workload.input_bytes - offset));
+      fill_input(piece, offset);
+      input_->write(offset, piece);
+    }
+  }
+
+  double dispatch() {
+    output_->zero();
+    std::byte* input = input_->address();
+    std::byte* output = output_->address();
+    std::array parameters = {static_cast<void*>(&input), static_cast<void*>(&output)};
+    return function_.launch(groups_, parameters);
+  }
+
+  void read(std::size_t offset, std::span<std::byte> bytes) const { output_->read(offset, bytes); }
+
+ private:
+  Function function_;
+  Function::Extent groups_;
+  std::unique_ptr<devices::Memory> input_;
+  std::unique_ptr<devices::Memory> output_;
+};
+
+}  // namespace
+}  // namespace samebits::cli::bench
+
+int main() {
+  using namespace samebits::cli::bench;
+  serve<PlainCuda, Job>();
+}
