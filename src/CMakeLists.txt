@@ -1,4 +1,25 @@
 # The layers, and what each may use.
 samebits_layer(ir)
+samebits_layer(frontend samebits_ir glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
+               SPIRV-Tools-static)
+include(../cmake/Routines.cmake)
+samebits_embed_routines(samebits_frontend)
+samebits_layer(passes samebits_ir)
 samebits_layer(reference samebits_ir ${MPFR_LIBRARY})
+samebits_layer(fuzz samebits_ir)
 samebits_layer(codegen/cuda samebits_ir)
+samebits_layer(devices samebits_frontend samebits_passes samebits_reference samebits_codegen_cuda llvm_support TBB::tbb
+               ${CMAKE_DL_LIBS})
+# The cache tells builds apart by their build id.
+target_link_options(samebits_devices INTERFACE LINKER:--build-id=sha1)
+
+# The API hides every layer beneath it.
+samebits_layer(api)
+target_link_libraries(samebits_api PRIVATE samebits_devices)
+add_library(samebits::samebits ALIAS samebits_api)
+
+samebits_layer(cli samebits::samebits CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG llvm_support)
+target_compile_definitions(samebits_cli PRIVATE SAMEBITS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(samebits_cli PRIVATE SAMEBITS_BENCH_FOLDER="${PROJECT_SOURCE_DIR}/bench")
+add_executable(samebits $<TARGET_OBJECTS:samebits_cli>)
+target_link_libraries(samebits PRIVATE samebits_cli)

@@ -1,0 +1,20 @@
+// Decides whether a module is one that the importer can trust and run.
+#pragma once
+
+#include "frontend/module.hpp"
+
+namespace samebits::frontend {
+
+/// The OpEntryPoint of the compute shader of that name; if it is empty, of the only one, or else of "main".
+const Instruction& find_entry_point(const Module& module, const std::string& name);
+
+/// Refuses, by name, each capability that samebits lacks.
+void check_capabilities(const Module& module);
+
+/// Runs SPIRV-Tools' validator. Hints that change no result are hidden from it, since they may be newer than it is.
+void validate(const Module& module);
+
+/// As in the SPIR-V specification.
+std::string opcode_name(spv::Op op);
+
+}  // namespace samebits::frontend

@@ -1,0 +1,191 @@
+// Runs glslang on a compute shader: finds its includes, and turns the log into one error.
+#include "frontend/glsl.hpp"
+
+#include <fmt/format.h>
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+#include <iterator>
+#include <map>
+
+#include "ir/float_environment.hpp"
+#include "ir/limits.hpp"
+#include "samebits/error.hpp"
+
+namespace samebits::frontend {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_nested_includes = 64;
+constexpr int default_version = 450;
+
+/// The text without a byte-order mark, and with every line ended by a line feed.
+std::string plain_text(std::string_view bytes, const std::string& file) {
+  if (bytes.find('\0') != std::string_view::npos)
+    throw Error(ErrorKind::BadInput, "the file is binary or UTF-16; GLSL must be saved as UTF-8", {file});
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    if (!bytes.substr(i).starts_with("\r\n")) text += bytes[i] == '\r' ? '\n' : bytes[i];
+  return text + '\n';
+}
+
+/// Serves the shader's files to glslang and records them.
+class Sources : public glslang::TShader::Includer {
+ public:
+  Sources(const GlslOptions& options, CompiledGlsl& record) : options_(options), record_(record) {}
+
+  struct File {
+    fs::path path;
+    std::string text;
+  };
+  /// By the name that glslang knows. It writes that between quotes in #line directives, so it can hold no quote.
+  std::map<std::string, File> files;
+  /// Why the first include that failed did so.
+  std::string failure;
+
+  const auto& add(const fs::path& path, std::string_view bytes) {
+    std::string name = path.empty() ? "shader" : path.string();
+    std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\n' || c == '\r'; }, '?');
+    return *files.try_emplace(name, File{path, plain_text(bytes, path)}).first;
+  }
+
+  IncludeResult* includeLocal(const char* name, const char* includer, std::size_t depth) override {
+    const auto from = files.find(includer);  // A #line directive may have renamed it.
+    return from == files.end() ? nullptr : include(from->second.path.parent_path() / name, depth);
+  }
+
+  /// glslang asks this for <name>, and for "name" if that is not beside the including file.
+  IncludeResult* includeSystem(const char* name, const char* /*includer*/, std::size_t depth) override {
+    for (const fs::path& directory : options_.include_directories)
+      if (IncludeResult* const found = include(directory / name, depth)) return found;
+    if (failure.empty()) failure = fmt::format("cannot find the include file '{}'; name its folder with -I", name);
+    return nullptr;
+  }
+
+  void releaseInclude(IncludeResult* result) override { delete result; }
+
+ private:
+  IncludeResult* include(const fs::path& path, std::size_t depth) {
+    if (!failure.empty()) return nullptr;
+    std::error_code error;
+    if (!fs::is_regular_file(path, error)) {
+      if (std::ranges::count(record_.absent, path) == 0) record_.absent.push_back(path);
+      return nullptr;
+    }
+    if (depth > most_nested_includes) {
+      failure = fmt::format("includes nest more than {} deep; '{}' is in a cycle with no include guard",
+                            most_nested_includes, path.filename().string());
+      return nullptr;
+    }
+
+    auto read = std::ranges::find_if(record_.included, [&](const auto& file) { return file.first == path; });
+    if (read == record_.included.end()) {
+      std::ifstream stream(path, std::ios::binary);
+      if (!stream) {
+        failure = fmt::format("cannot read the include file '{}'", path.string());
+        return nullptr;
+      }
+      read = record_.included.emplace(read, path, std::string(std::istreambuf_iterator<char>(stream), {}));
+    }
+    const auto& [name, file] = add(path, read->second);
+    return new IncludeResult(name, file.text.data(), file.text.size(), nullptr);
+  }
+
+  const GlslOptions& options_;
+  CompiledGlsl& record_;
+};
+
+std::string preamble(const GlslOptions& options) {
+  std::string text = "#extension GL_GOOGLE_include_directive : enable\n";
+  // glslang gives the entry point's name to `main`, unless that is called something else.
+  if (!options.entry.empty() && options.entry != "main") text += "#define main not_the_entry_point\n";
+  for (const auto& [name, value] : options.defines) {
+    const std::string definition = name + " " + value;
+    if (name.empty() || definition.find_first_of("\r\n") != std::string::npos || value.ends_with('\\'))
+      throw Error(ErrorKind::BadInput, fmt::format("the definition of '{}' must be a name and one line", name));
+    text += "#define " + definition + "\n";
+  }
+  return text;
+}
+
+/// The log has lines such as "ERROR: file:12: 'x' : undeclared identifier".
+[[noreturn]] void throw_first_error(std::string_view log, const Sources& sources, const std::string& file) {
+  constexpr std::string_view mark = "ERROR: ";
+  if (const auto start = log.find(mark); start != std::string_view::npos) log.remove_prefix(start + mark.size());
+  std::string_view cause = log.substr(0, log.find('\n'));
+
+  // The file is whatever precedes the first ":line: ", since a #line directive can name any.
+  SourceLocation location{file};
+  for (std::size_t colon = cause.find(':'); colon != std::string_view::npos; colon = cause.find(':', colon + 1)) {
+    std::uint32_t line = 0;
+    const auto [end, error] = std::from_chars(cause.data() + colon + 1, cause.data() + cause.size(), line);
+    const std::string_view rest = cause.substr(end - cause.data());
+    if (error != std::errc() || !rest.starts_with(": ")) continue;
+    const std::string name(cause.substr(0, colon));
+    const auto known = sources.files.find(name);
+    location = {known == sources.files.end() ? name : known->second.path.string(), line};
+    if (name == "-1") location = {file + " (in a -D definition)"};
+    cause = rest.substr(2);
+    break;
+  }
+
+  if (cause.starts_with("'' : ")) cause.remove_prefix(5);
+  std::string message(cause.substr(0, cause.find_last_not_of(' ') + 1));
+  message.erase(0, message.find_first_not_of(' '));
+  if (message.starts_with("'#include'") && !sources.failure.empty()) message = sources.failure;
+  if (message.find("extension not supported") != std::string::npos)
+    message += "; compile the shader to SPIR-V with a newer compiler, and give that file instead";
+  throw Error(ErrorKind::BadInput, message, location);
+}
+
+}  // namespace
+
+CompiledGlsl compile_glsl(std::string_view text, const std::string& file, const GlslOptions& options) {
+  const ir::DefaultFloatEnvironment environment;  // glslang folds constants with the host's arithmetic.
+  [[maybe_unused]] static const bool is_initialized = glslang::InitializeProcess();
+
+  CompiledGlsl compiled;
+  Sources sources(options, compiled);
+  const auto& [name, source] = sources.add(file, text);
+  const char* const names = name.c_str();
+  const char* const texts = source.text.c_str();
+  const std::string definitions = preamble(options);
+
+  glslang::TShader shader(EShLangCompute);
+  shader.setStringsWithLengthsAndNames(&texts, nullptr, &names, 1);
+  shader.setPreamble(definitions.c_str());
+  shader.setSourceEntryPoint("main");
+  shader.setEntryPoint(options.entry.empty() ? "main" : options.entry.c_str());
+  shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+
+  TBuiltInResource limits = *GetDefaultResources();
+  limits.maxComputeWorkGroupSizeZ = ir::limits::invocations;
+  const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+  if (!shader.parse(&limits, default_version, false, rules, sources))
+    throw_first_error(shader.getInfoLog(), sources, file);
+
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!program.link(rules)) throw_first_error(program.getInfoLog(), sources, file);
+
+  glslang::SpvOptions spirv;
+  spirv.generateDebugInfo = true;
+  spirv.disableOptimizer = true;
+  spv::SpvBuildLogger logger;
+  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), compiled.words, &logger, &spirv);
+  // What glslang cannot translate, it only logs.
+  const std::string log = logger.getAllMessages();
+  if (log.find("error: ") != std::string::npos || log.find("Missing functionality") != std::string::npos)
+    throw_first_error(log, sources, file);
+  return compiled;
+}
+
+}  // namespace samebits::frontend
