@@ -144,7 +144,8 @@ class Printer {
       case Op::Loop:       return construct(i, "for (;;) {", "}");
       case Op::Yield:      return yield(i);
       case Op::Break:      return leave(i);
-      case Op::Call:       return call(i);
+      case Op::Call:        return call(i, i.operands);
+      case Op::GuardedCall: return call(i, std::span(i.operands).subspan(1), name(i.operands[0]));
 
       case Op::FMin: case Op::FMax: case Op::Rsqrt: case Op::Sin: case Op::Cos: case Op::Tan: case Op::Asin:
       case Op::Acos: case Op::Atan: case Op::Atan2: case Op::Sinh: case Op::Cosh: case Op::Tanh: case Op::Asinh:
@@ -303,9 +304,11 @@ class Printer {
       if (targets[n] != sources[n]) line("{} = {};", name(targets[n]), values[n]);
   }
 
-  void call(const Instruction& i) {
-    const std::string expression =
-        fmt::format("{}({})", routine_name(kernel_, i.attributes.routine), fmt::join(names(i.operands), ", "));
+  void call(const Instruction& i, std::span<const Value> arguments, const std::string& guard = {}) {
+    const std::string routine = routine_name(kernel_, i.attributes.routine);
+    std::string expression = fmt::format("{}({})", routine, fmt::join(names(arguments), ", "));
+    if (!guard.empty())
+      expression = fmt::format("{} ? {} : {}", guard, expression, i.results.size() == 1 ? "0" : routine + "_results{}");
     if (i.results.size() == 1) return define(i.result(), expression);
     const std::string results = temporary();
     line("const auto {} = {};", results, expression);
