@@ -18,8 +18,14 @@ namespace samebits {
 struct ImageShape {
   Extent extent = {1, 1, 1};  ///< Width, height, and depth or layers.
   TexelFormat format;
+
+  /// Refuses a shape that is past `Buffer::max_size`.
+  [[nodiscard]] std::uint64_t bytes() const;
   bool operator==(const ImageShape&) const = default;
 };
+
+/// Refuses more than `Buffer::max_size`.
+void check_buffer_size(std::uint64_t bytes);
 
 /// Made by a Device. As with std::span, a const Buffer is a handle that cannot be reseated: its bytes can still change.
 class Buffer {

@@ -16,6 +16,10 @@ struct DeviceInfo {
 struct DeviceOptions {
   /// For `cpu`: the most threads that a dispatch may use. Zero is one for each core.
   std::uint32_t threads = 0;
+  /// For `reference`: whether to look for data races, which takes memory and time.
+  bool check_races = true;
+  /// For `reference`: the loop iterations after which an invocation counts as endless. Zero is a few seconds' worth.
+  std::uint64_t step_limit = 0;
   /// For `reference`: told during a dispatch what share of it is done. It may throw, to abandon the dispatch.
   std::function<void(double share)> progress;
 };

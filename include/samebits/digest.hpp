@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "samebits/buffer.hpp"
 
@@ -15,7 +16,12 @@ struct Digest {
   std::array<std::uint8_t, 32> bytes = {};
 
   /// 64 lowercase digits, as b3sum prints them.
-  [[nodiscard]] std::string hex() const;
+  [[nodiscard]] std::string hex() const {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    for (const std::uint8_t byte : bytes) text += {digits[byte >> 4], digits[byte & 15]};
+    return text;
+  }
   bool operator==(const Digest&) const = default;
 };
 

@@ -66,6 +66,8 @@ class Arguments {
 
   /// What is bound at an index into `Kernel::bindings`.
   [[nodiscard]] const std::optional<Buffer>& buffer_at(std::size_t index) const;
+  /// For messages: the bindings that the kernel uses and at which nothing is bound.
+  [[nodiscard]] std::vector<std::string> missing_bindings() const;
   /// The members that are still zero, in blocks that `set` has made.
   [[nodiscard]] std::vector<std::string> unset_members() const;
   /// Of the buffers at writable bindings, in the order of `Kernel::bindings`.

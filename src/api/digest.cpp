@@ -1,0 +1,15 @@
+// The digest of buffers.
+#include "samebits/digest.hpp"
+
+#include "devices/blake3.hpp"
+
+namespace samebits {
+
+Digest digest(std::span<const Buffer> buffers) {
+  devices::Blake3 hash;
+  for (const Buffer& buffer : buffers)
+    buffer.read_pieces([&](std::span<const std::byte> piece, std::size_t /*offset*/) { hash.add(piece); });
+  return hash.digest();
+}
+
+}  // namespace samebits

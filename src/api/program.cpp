@@ -1,0 +1,53 @@
+// Checks a dispatch, and hands it to the device.
+#include "samebits/program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/state.hpp"
+#include "ir/float_environment.hpp"
+#include "ir/limits.hpp"
+
+namespace samebits {
+namespace {
+
+/// Compiled code assumes that a write through one binding is seen through no other.
+void check_aliasing(std::span<const Binding> bindings, const Arguments& arguments) {
+  for (std::size_t written = 0; written < bindings.size(); ++written) {
+    if (!bindings[written].writable || !arguments.buffer_at(written)) continue;
+    for (std::size_t other = 0; other < bindings.size(); ++other)
+      if (other != written && arguments.buffer_at(other) == arguments.buffer_at(written))
+        throw Error(ErrorKind::BadInput,
+                    fmt::format("one buffer is bound at {}, which is writable, and at {}; bind a copy",
+                                bindings[written].label(), bindings[other].label()));
+  }
+}
+
+}  // namespace
+
+void check_groups(const Extent& groups) {
+  using namespace ir::limits;
+  if (groups[0] > groups_along_x || std::max(groups[1], groups[2]) > groups_along_y_or_z)
+    throw Error(ErrorKind::BadInput,
+                fmt::format("{} workgroups are too many; the limit is {} along x, and {} along y and z",
+                            fmt::join(groups, " x "), groups_along_x, groups_along_y_or_z));
+}
+
+const Kernel& Program::kernel() const { return state_->kernel; }
+const Device& Program::device() const { return state_->device; }
+
+double Program::dispatch(const Extent& groups, const Arguments& arguments) const {
+  check_groups(groups);
+  if (arguments.state().program.state_ != state_)
+    throw Error(ErrorKind::BadInput, "these arguments were made for another program");
+  if (const std::vector<std::string> missing = arguments.missing_bindings(); !missing.empty())
+    throw Error(ErrorKind::BadInput, fmt::format("nothing is bound at {}", fmt::join(missing, ", ")));
+  check_aliasing(kernel().bindings(), arguments);
+  if (std::ranges::min(groups) == 0) return 0;
+
+  const ir::DefaultFloatEnvironment environment;
+  return state_->code->dispatch(groups, arguments.state().table);
+}
+
+}  // namespace samebits

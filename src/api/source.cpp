@@ -1,0 +1,101 @@
+// From the bytes of a source to the IR. SPIR-V that is made from GLSL is cached, because glslang is slow to start.
+#include "api/source.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "devices/cache/cache.hpp"
+#include "devices/cache/record.hpp"
+#include "frontend/glsl.hpp"
+#include "frontend/spirv.hpp"
+#include "ir/text.hpp"
+
+namespace samebits::api {
+namespace {
+
+constexpr std::size_t max_source_bytes = 64 << 20;
+
+void check_size(std::size_t bytes, const std::string& name) {
+  if (bytes > max_source_bytes)
+    throw Error(ErrorKind::BadInput, fmt::format("a kernel's source may have at most {} MiB", max_source_bytes >> 20),
+                {name});
+}
+
+/// A cached module is a record of its words, then of a path and a state for each file that the compiler looked for.
+constexpr std::string_view absent = "absent";
+std::string present(std::string_view content) { return "present:" + std::string(content); }
+
+std::string to_record(const frontend::CompiledGlsl& compiled) {
+  const std::span words(compiled.words);
+  std::string record = devices::pack({{reinterpret_cast<const char*>(words.data()), words.size_bytes()}});
+  for (const auto& [path, content] : compiled.included) record += devices::pack({path.native(), present(content)});
+  for (const std::filesystem::path& path : compiled.absent) record += devices::pack({path.native(), absent});
+  return record;
+}
+
+bool is_current(const std::vector<std::string_view>& fields) {
+  for (std::size_t i = 1; i + 1 < fields.size(); i += 2) {
+    std::error_code error;
+    const bool exists = std::filesystem::is_regular_file(fields[i], error);
+    if (fields[i + 1] != (exists ? present(read_source(fields[i])) : absent)) return false;
+  }
+  return true;
+}
+
+std::vector<std::uint32_t> compile_glsl(std::string_view text, const std::string& name, const KernelOptions& options) {
+  frontend::GlslOptions glsl{.defines = {options.defines.begin(), options.defines.end()},
+                             .include_directories = options.include_directories};
+  if (!options.entry.empty()) glsl.entry = options.entry;
+
+  devices::Cache::Key key = {"glsl", text, name, glsl.entry};
+  for (const auto& [macro, value] : glsl.defines) key.insert(key.end(), {"-D", macro, value});
+  for (const std::filesystem::path& folder : glsl.include_directories) key.insert(key.end(), {"-I", folder.native()});
+
+  const devices::Cache cache = devices::Cache::from_environment();
+  if (const std::optional<std::string> record = cache.load(key))
+    if (const auto fields = devices::unpack(*record); is_current(fields))
+      return frontend::spirv_words(fields.at(0), name);
+
+  frontend::CompiledGlsl compiled = frontend::compile_glsl(text, name, glsl);
+  cache.store(key, to_record(compiled));
+  return std::move(compiled.words);
+}
+
+}  // namespace
+
+std::string read_source(const std::filesystem::path& path) {
+  // The size is not asked for first, because a pipe has none.
+  std::ifstream file(path, std::ios::binary);
+  std::string source;
+  for (std::array<char, 1 << 16> piece{}; file.read(piece.data(), piece.size()).gcount() > 0;) {
+    source.append(piece.data(), file.gcount());
+    check_size(source.size(), path);
+  }
+  if (!file.eof()) throw Error(ErrorKind::BadInput, fmt::format("cannot be read: {}", std::strerror(errno)), {path});
+  return source;
+}
+
+ir::Kernel import_source(std::string_view source, const std::string& name, const KernelOptions& options,
+                         std::vector<Warning>& warnings) {
+  check_size(source.size(), name);
+  if (source.empty()) throw Error(ErrorKind::BadInput, "is empty; a kernel is GLSL, SPIR-V or IR text", {name});
+
+  const bool is_spirv = frontend::looks_like_spirv(source);
+  if (!is_spirv && !ir::looks_like_ir(source))
+    return frontend::import_kernel(compile_glsl(source, name, options), name, options.entry);
+
+  if (!options.defines.empty()) warnings.push_back({{name}, "macros have no effect, because this is not GLSL"});
+  if (is_spirv) return frontend::import_kernel(frontend::spirv_words(source, name), name, options.entry);
+
+  ir::Kernel kernel = ir::parse(source, name);
+  if (!options.entry.empty() && options.entry != kernel.name)
+    throw Error(ErrorKind::BadInput, fmt::format("has no entry '{}'; its kernel is '{}'", options.entry, kernel.name),
+                {name});
+  return kernel;
+}
+
+}  // namespace samebits::api

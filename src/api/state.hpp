@@ -1,0 +1,57 @@
+// What stands behind the handles of the public API.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "devices/device.hpp"
+#include "ir/kernel.hpp"
+#include "samebits/samebits.hpp"
+
+namespace samebits {
+
+struct Kernel::State {
+  ir::Kernel general;  ///< With its specialization constants, whose defaults are the chosen values.
+  ir::Kernel specialized;
+  std::vector<Specialization> specializations;
+  std::vector<Binding> bindings;
+  std::vector<Warning> warnings;
+  bool reproducible = true;
+};
+
+struct Device::State {
+  std::unique_ptr<devices::Device> device;
+  DeviceInfo info;
+  devices::Cache cache;
+};
+
+// Below, the Device is declared before what it owns, and so is destroyed after it.
+
+struct Buffer::State {
+  Device device;
+  std::unique_ptr<devices::Memory> memory;
+  std::size_t size = 0;
+  std::optional<ImageShape> image;
+};
+
+struct Program::State {
+  Device device;
+  Kernel kernel;
+  std::unique_ptr<devices::Program> code;
+  Buffer empty;  ///< Stands at each binding that is not bound.
+};
+
+struct Arguments::State {
+  struct Slot {
+    std::optional<Buffer> buffer;
+    std::set<std::size_t> unset_members;
+  };
+
+  Program program;
+  std::vector<Slot> slots;          ///< One for each binding,
+  std::vector<ir::Argument> table;  ///< and the same as the device takes it.
+};
+
+}  // namespace samebits
