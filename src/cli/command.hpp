@@ -14,7 +14,7 @@ struct Option {
   std::string value_name;  ///< For the help: "X[,Y[,Z]]".
   std::string help;
   /// Where its value goes. A bool is a flag, and a vector is an option that may be repeated.
-  std::variant<bool*, std::uint32_t*, std::string*, std::vector<std::string>*> target;
+  std::variant<bool*, std::uint32_t*, std::uint64_t*, std::string*, std::vector<std::string>*> target;
   bool required = false;
 };
 
@@ -36,5 +36,6 @@ std::unique_ptr<Command> devices_command();
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> emit_command();
+std::unique_ptr<Command> bench_command();
 
 }  // namespace samebits::cli

@@ -1,0 +1,160 @@
+// `samebits check`: runs a kernel on every device, side by side.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/difference.hpp"
+#include "cli/execution.hpp"
+#include "cli/json.hpp"
+#include "cli/kernel_arguments.hpp"
+#include "cli/seeded.hpp"
+#include "cli/text.hpp"
+
+namespace samebits::cli {
+namespace {
+
+/// What came of one device.
+struct Row {
+  std::string device;
+  std::string digest;
+  double compile_seconds = 0;
+  double seconds = 0;
+  std::optional<Difference> difference;  ///< From the first device that gave a result.
+  std::optional<Error> error;
+};
+
+/// Runs a job on one device after another. Only the first one's buffers are kept, to compare the others with.
+class Comparison {
+ public:
+  explicit Comparison(const Job& job) : job_(job) {}
+
+  Row run(const std::string& device) {
+    Row row{.device = device};
+    try {
+      auto execution = std::make_unique<Execution>(job_, device);
+      row.device = execution->device_name();
+      row.compile_seconds = execution->compile_seconds();
+      row.seconds = execution->run(1);
+      row.digest = execution->arguments().digest().hex();
+      if (!first_)
+        first_ = std::move(execution);
+      else
+        row.difference = first_difference(job_.kernel, first_->arguments(), execution->arguments());
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::BadInput) throw;
+      row.error = error;
+    }
+    return row;
+  }
+
+ private:
+  const Job& job_;
+  std::unique_ptr<Execution> first_;
+};
+
+/// The reference comes first, because a kernel in which it finds an endless loop would hang the others.
+std::vector<std::string> choose_devices(std::vector<std::string> names) {
+  if (names.empty())
+    for (const DeviceInfo& device : Device::list()) names.push_back(device.name);
+  if (const auto reference = std::ranges::find(names, "reference"); reference != names.end())
+    std::rotate(names.begin(), reference, reference + 1);
+  return names;
+}
+
+void print_row(const Row& row) {
+  if (row.error)
+    fmt::print("{:<11}{}\n", row.device, row.error->kind() == ErrorKind::Finding ? "no defined result" : "failed");
+  else
+    fmt::print("{:<11}{}{:>13}{}\n", row.device, row.digest, format_seconds(row.seconds),
+               row.difference ? "  differs" : "");
+  std::fflush(stdout);
+}
+
+Json to_json(const Row& row) {
+  if (row.error) return {{"device", row.device}, {"error", row.error->what()}};
+  Json json = {{"device", row.device},
+               {"digest", row.digest},
+               {"compile_seconds", row.compile_seconds},
+               {"seconds", row.seconds}};
+  if (const std::optional<Difference>& difference = row.difference)
+    json["difference"] = {{"binding", difference->binding}, {"offset", difference->offset},
+                          {"place", difference->place},     {"expected", difference->expected},
+                          {"actual", difference->actual},   {"bytes", difference->bytes}};
+  return json;
+}
+
+/// What is wrong, if anything. A disagreement outranks a device that failed.
+std::optional<Error> verdict(const std::vector<Row>& rows) {
+  const auto first = std::ranges::find_if(rows, [](const Row& row) { return !row.error; });
+  for (const Row& row : rows)
+    if (const std::optional<Difference>& difference = row.difference)
+      return Error(ErrorKind::Finding,
+                   fmt::format("{} differs from {} in {} bytes, first in {} at {}: {} where {} has {}", row.device,
+                               first->device, difference->bytes, difference->binding, difference->place,
+                               difference->actual, first->device, difference->expected));
+  for (const Row& row : rows)
+    if (row.error) return row.error;
+  return std::nullopt;
+}
+
+class Check final : public Command {
+ public:
+  [[nodiscard]] std::string name() const override { return "check"; }
+  [[nodiscard]] std::string summary() const override { return "Compare every device on a kernel, and look for races"; }
+
+  Options options() override {
+    Options options = {{"--device", "D", "A device to compare (default: all that are present)", &devices_},
+                       {"--seed", "N", "For the values of whatever is not bound (default: 0)", &seed_},
+                       {"--json", "", "Print JSON", &json_}};
+    job_.declare(options);
+    kernel_.declare(options);
+    return options;
+  }
+
+  void run() override {
+    Job job = job_.resolve(kernel_.load());
+    const std::vector<std::string> filled = fill_unbound(job, seed_);
+    const std::vector<std::string> devices = choose_devices(devices_);
+
+    Comparison comparison(job);
+    std::vector<Row> rows;
+    for (const std::string& device : devices) {
+      const Row& row = rows.emplace_back(comparison.run(device));
+      if (!json_ && rows.size() == 1)
+        for (const std::string& what : filled) fmt::print("seeded {}\n", what);
+      if (!json_) print_row(row);
+      if (row.error && row.error->kind() == ErrorKind::Finding) break;
+    }
+
+    const std::optional<Error> fault = verdict(rows);
+    const bool races_checked = devices.front() == "reference";
+    if (json_) {
+      Json report = {{"agree", !fault},
+                     {"reproducible", job.kernel.reproducible()},
+                     {"races_checked", races_checked},
+                     {"seeded", filled},
+                     {"devices", Json::array()}};
+      for (const Row& row : rows) report["devices"].push_back(to_json(row));
+      print_json(report);
+    } else if (!fault) {
+      fmt::print("{}; {}\n",
+                 rows.size() == 1 ? "one device ran" : fmt::format("the same bits on {} devices", rows.size()),
+                 races_checked ? "no races" : "only `reference` looks for races");
+    }
+    if (fault) throw Error(*fault);
+  }
+
+ private:
+  KernelArguments kernel_;
+  JobArguments job_;
+  std::vector<std::string> devices_;
+  std::uint64_t seed_ = 0;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> check_command() { return std::make_unique<Check>(); }
+
+}  // namespace samebits::cli

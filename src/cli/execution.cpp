@@ -1,0 +1,61 @@
+// A job on one device.
+#include "cli/execution.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "cli/progress.hpp"
+#include "cli/stopwatch.hpp"
+
+namespace samebits::cli {
+
+Execution::Execution(const Job& job, const std::string& device)
+    : job_(job), program_(compile(device)), arguments_(program_) {
+  const Progress progress("reading the inputs", share_);
+  for (std::size_t i = 0; i < job.contents.size(); ++i) {
+    const std::optional<Content>& content = job.contents[i];
+    if (!content) continue;
+    const Device& owner = program_.device();
+    const Buffer buffer = content->image ? owner.allocate(*content->image) : owner.allocate(content->bytes);
+    arguments_.bind_at(i, buffer);
+    if (content->write) content->write(buffer);
+  }
+  for (const auto& [member, values] : job.settings) arguments_.set(member, values);
+}
+
+Program Execution::compile(const std::string& name) {
+  const Progress progress("compiling", share_);
+  DeviceOptions options = job_.device_options;
+  options.progress = [this](double share) { share_ = (repeats_done_ + share) / repeats_; };
+  const Device device = Device::open(name, options);
+  const Stopwatch stopwatch;
+  Program program = device.compile(job_.kernel);
+  compile_seconds_ = stopwatch.seconds();
+  return program;
+}
+
+void Execution::restore_writable_buffers() {
+  for (std::size_t i = 0; i < job_.contents.size(); ++i) {
+    const std::optional<Content>& content = job_.contents[i];
+    const std::optional<Buffer>& buffer = arguments_.buffer_at(i);
+    if (!content || !buffer || !job_.kernel.bindings()[i].writable) continue;
+    if (content->write)
+      content->write(*buffer);
+    else
+      buffer->zero();
+  }
+}
+
+double Execution::run(std::uint32_t repeats) {
+  const Progress progress("running on " + device_name(), share_);
+  double fastest = std::numeric_limits<double>::infinity();
+  repeats_ = repeats;
+  for (repeats_done_ = 0; repeats_done_ < repeats; ++repeats_done_) {
+    share_ = static_cast<double>(repeats_done_) / repeats;
+    if (repeats_done_ > 0) restore_writable_buffers();
+    fastest = std::min(fastest, program_.dispatch(job_.groups, arguments_));
+  }
+  return fastest;
+}
+
+}  // namespace samebits::cli

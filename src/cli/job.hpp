@@ -1,0 +1,46 @@
+// A kernel with its workgroups and inputs, as a command line states them, ready to run on any device.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/content.hpp"
+#include "samebits/samebits.hpp"
+
+namespace samebits::cli {
+
+struct Job {
+  struct Setting {
+    std::string member;
+    std::vector<Number> values;
+  };
+
+  Kernel kernel;
+  Extent groups = {1, 1, 1};
+  std::vector<std::optional<Content>> contents;  ///< One for each binding.
+  std::vector<Setting> settings;                 ///< Written over the contents.
+  DeviceOptions device_options;
+
+  /// The extent of the first image that has one.
+  [[nodiscard]] std::optional<Extent> image_extent() const;
+};
+
+/// The JOB of the manual, less what belongs to the kernel.
+class JobArguments {
+ public:
+  /// Appends --groups, --in, --zeros, --set, --threads and --step-limit.
+  void declare(Options& options);
+  /// Reads the headers of the input files, and no more of them.
+  [[nodiscard]] Job resolve(const Kernel& kernel) const;
+
+ private:
+  std::string groups_ = "1";
+  std::vector<std::string> inputs_;
+  std::vector<std::string> zeros_;
+  std::vector<std::string> settings_;
+  DeviceOptions device_options_;
+};
+
+}  // namespace samebits::cli

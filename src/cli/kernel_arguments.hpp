@@ -1,0 +1,28 @@
+// The part of a command line that says which kernel is meant.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "samebits/samebits.hpp"
+
+namespace samebits::cli {
+
+class KernelArguments {
+ public:
+  /// Appends KERNEL, --spec, -D, -I, --entry and --denormals.
+  void declare(Options& options);
+  /// Reads the kernel and prints its warnings.
+  [[nodiscard]] Kernel load() const;
+
+ private:
+  std::string path_;
+  std::vector<std::string> specializations_;
+  std::vector<std::string> defines_;
+  std::vector<std::string> include_directories_;
+  std::string entry_;
+  std::string denormals_;
+};
+
+}  // namespace samebits::cli

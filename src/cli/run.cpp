@@ -1,0 +1,116 @@
+// `samebits run`: runs a kernel on one device.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/execution.hpp"
+#include "cli/files/output.hpp"
+#include "cli/json.hpp"
+#include "cli/kernel_arguments.hpp"
+#include "cli/stopwatch.hpp"
+#include "cli/text.hpp"
+
+namespace samebits::cli {
+namespace {
+
+void require_bindings(const Arguments& arguments) {
+  if (const std::vector<std::string> missing = arguments.missing_bindings(); !missing.empty())
+    refuse(fmt::format("missing {}; use --in SLOT=FILE, --zeros SLOT=BYTES or --set MEMBER=VALUE",
+                       fmt::join(missing, ", ")));
+  if (const std::vector<std::string> unset = arguments.unset_members(); !unset.empty())
+    note(fmt::format("not set, and so zero: {}", fmt::join(unset, ", ")));
+}
+
+/// The files of --out. Each is checked before the dispatch, and none appears until all are written.
+class Outputs {
+ public:
+  Outputs(const std::vector<std::string>& requests, const Job& job, const Arguments& arguments) {
+    for (const std::string& text : requests) in_context("--out " + text, [&] { add(text, job, arguments); });
+  }
+
+  void write() {
+    for (Pending& pending : pending_) pending.encode(pending.file);
+    for (Pending& pending : pending_) pending.file.commit();
+  }
+
+ private:
+  struct Pending {
+    Encoder encode;
+    OutputFile file;
+  };
+
+  void add(const std::string& text, const Job& job, const Arguments& arguments) {
+    const auto [slot, path] = parse_assignment(text, "SLOT=FILE");
+    const std::size_t index = job.kernel.find(slot);
+    const Binding& binding = job.kernel.bindings()[index];
+    const std::optional<Buffer>& buffer = arguments.buffer_at(index);
+    if (!buffer)
+      refuse(fmt::format("nothing is bound at {}; give its size with --zeros {}=BYTES", binding.label(), slot));
+    Pending next{choose_encoder(path, *buffer, binding, job.contents[index].value_or(Content()).layout),
+                 OutputFile(path)};
+    if (std::ranges::any_of(pending_, [&](const Pending& other) { return other.file.replaces_same(next.file); }))
+      refuse("another --out writes the same file");
+    pending_.push_back(std::move(next));
+  }
+
+  std::vector<Pending> pending_;
+};
+
+class Run final : public Command {
+ public:
+  [[nodiscard]] std::string name() const override { return "run"; }
+  [[nodiscard]] std::string summary() const override { return "Run a kernel on one device"; }
+
+  Options options() override {
+    Options options = {{"--device", "D", "Where to run it (default: the fastest that is present)", &device_},
+                       {"--out", "SLOT=FILE", "Write a binding to a .npy, .png or raw file", &outputs_},
+                       {"--repeat", "N", "Dispatch N times from the same inputs, and report the fastest", &repeats_},
+                       {"--json", "", "Print JSON", &json_}};
+    job_.declare(options);
+    kernel_.declare(options);
+    return options;
+  }
+
+  void run() override {
+    if (repeats_ == 0) refuse("--repeat must be at least 1");
+    const Stopwatch stopwatch;
+    const Kernel kernel = kernel_.load();
+    const double load_seconds = stopwatch.seconds();
+
+    const Job job = job_.resolve(kernel);
+    Execution execution(job, device_);
+    require_bindings(execution.arguments());
+    Outputs outputs(outputs_, job, execution.arguments());
+    const double seconds = execution.run(repeats_);
+    outputs.write();
+
+    const std::string digest = execution.arguments().digest().hex();
+    const double compile_seconds = load_seconds + execution.compile_seconds();
+    if (json_) {
+      print_json({{"device", execution.device_name()},
+                  {"digest", digest},
+                  {"reproducible", kernel.reproducible()},
+                  {"compile_seconds", compile_seconds},
+                  {"seconds", seconds}});
+    } else {
+      fmt::print("device    {}\ndigest    {}{}\ncompile   {}\ndispatch  {}\n", execution.device_name(), digest,
+                 kernel.reproducible() ? "" : " (not reproducible)", format_seconds(compile_seconds),
+                 format_seconds(seconds));
+    }
+  }
+
+ private:
+  KernelArguments kernel_;
+  JobArguments job_;
+  std::string device_;
+  std::vector<std::string> outputs_;
+  std::uint32_t repeats_ = 1;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> run_command() { return std::make_unique<Run>(); }
+
+}  // namespace samebits::cli
