@@ -13,3 +13,18 @@ function(samebits_tests folder)
                        PROPERTIES ENVIRONMENT SAMEBITS_CACHE=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
+samebits_tests(codegen samebits_devices samebits_fuzz)
+samebits_tests(devices samebits_devices samebits::samebits)
+samebits_tests(api samebits::samebits)
+
+samebits_tests(cases samebits::samebits nlohmann_json::nlohmann_json)
+# Tests are listed anew only after a link, and a new kernel is a new test.
+file(GLOB case_kernels CONFIGURE_DEPENDS cases/*.comp ${PROJECT_SOURCE_DIR}/bench/kernels/*.comp)
+set_property(TARGET cases_tests PROPERTY LINK_DEPENDS ${case_kernels})
+
+add_executable(logistic_map ${PROJECT_SOURCE_DIR}/examples/logistic_map.cpp)
+target_link_libraries(logistic_map PRIVATE samebits::samebits)
+samebits_tests(cli samebits_cli)
+add_dependencies(cli_tests samebits logistic_map)
+samebits_tests(frontend samebits_frontend samebits_reference SPIRV-Tools-opt)
+samebits_tests(fuzz samebits_fuzz samebits_reference samebits::samebits TBB::tbb)

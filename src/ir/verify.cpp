@@ -8,6 +8,7 @@
 
 #include "ir/limits.hpp"
 #include "ir/order_dependence.hpp"
+#include "ir/signature.hpp"
 #include "ir/text_literal.hpp"
 #include "ir/verify_memories.hpp"
 
@@ -20,17 +21,6 @@ std::string spelled(const Types& types) {
   std::string text;
   for (const Type type : types) (text += text.empty() ? "" : ", ") += name(type);
   return "(" + text + ")";
-}
-
-bool obeys(WidthRule rule, unsigned from, unsigned to) {
-  switch (rule) {
-    case WidthRule::Any: return true;
-    case WidthRule::Same: return to == from;
-    case WidthRule::Other: return to != from;
-    case WidthRule::Wider: return to > from;
-    case WidthRule::Narrower: return to < from;
-  }
-  return false;
 }
 
 /// Those of the attributes that a row has, and the rest at their defaults.
@@ -222,8 +212,7 @@ class Verifier {
       const Type type = kernel_.type(value);
       if (letter == 'T' && !chosen) chosen = type;
       if (letter == 'T') return type == chosen && signature.domain.contains(type);
-      if (letter != 'U') return type == (letter == 'b' ? Type::Bool : Type::I32);
-      return chosen && signature.range.contains(type) && obeys(signature.width, bit_width(*chosen), bit_width(type));
+      return letter == 'U' ? chosen && converts(signature, *chosen, type) : type == type_of(letter, {});
     };
     if (!std::ranges::equal(signature.operands, instruction.operands, matches) ||
         !std::ranges::equal(signature.result, instruction.results, matches))
@@ -269,9 +258,7 @@ class Verifier {
   void combine(const Instruction& instruction) const {
     const Op combine = instruction.attributes.combine;
     const Type type = kernel_.type(instruction.result());
-    const bool is_product = combine == Op::Mul || combine == Op::FMul;
-    require(neutral_value(combine, type) && !(is_product && is_atomic(instruction.op)), "it cannot combine {} by {}",
-            name(type), name(combine));
+    require(takes_combine(instruction.op, combine, type), "it cannot combine {} by {}", name(type), name(combine));
   }
 
   void number(const Instruction& instruction) const {

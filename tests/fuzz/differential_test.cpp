@@ -1,0 +1,105 @@
+// Random kernels give the reference's bits on every other device.
+//
+// SAMEBITS_FUZZ_FIRST and SAMEBITS_FUZZ_COUNT choose the seeds, and SAMEBITS_FUZZ_SIZE the size of the kernels.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "fuzz/generator.hpp"
+#include "ir/text.hpp"
+#include "samebits/samebits.hpp"
+
+namespace samebits {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+
+/// A long run goes on past these, and only counts the rest.
+constexpr std::uint64_t most_reports = 20;
+
+std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
+  const char* const value = std::getenv(variable);
+  return value == nullptr ? otherwise : std::stoull(value);
+}
+
+/// Every binding after the dispatch, so that a stray write to an input shows too.
+std::vector<Bytes> run(const Device& device, const Kernel& kernel, const fuzz::Case& example) {
+  const Program program = device.compile(kernel);
+  Arguments arguments(program);
+  std::vector<Buffer> buffers;
+  for (const fuzz::Input& input : example.inputs) {
+    const auto [width, height, depth, format] = input.image_shape;
+    const ImageShape shape{{width, height, depth}, TexelFormat::named(ir::texel_formats[format].name)};
+    const Buffer buffer = width == 0 ? device.allocate(input.bytes.size()) : device.allocate(shape);
+    buffer.write(input.bytes);
+    arguments.bind_at(buffers.size(), buffer);
+    buffers.push_back(buffer);
+  }
+  program.dispatch(example.groups, arguments);
+  std::vector<Bytes> contents;
+  for (const Buffer& buffer : buffers) contents.push_back(buffer.read<std::byte>());
+  return contents;
+}
+
+std::uint32_t word_at(const Bytes& bytes, std::size_t offset) {
+  std::uint32_t word = 0;
+  std::copy_n(&bytes[offset], std::min(sizeof word, bytes.size() - offset), reinterpret_cast<std::byte*>(&word));
+  return word;
+}
+
+/// What went wrong, if anything.
+std::string compare(const Device& reference, const Device& device, const fuzz::Case& example) try {
+  const Kernel kernel = Kernel::from_source(ir::print(example.kernel));
+  const std::vector<Bytes> expected = run(reference, kernel, example);
+  const std::vector<Bytes> found = run(device, kernel, example);
+  for (std::size_t binding = 0; binding < expected.size(); ++binding) {
+    const std::size_t byte = std::ranges::mismatch(expected[binding], found[binding]).in1 - expected[binding].begin();
+    if (byte == expected[binding].size()) continue;
+    const std::size_t word = byte / 4 * 4;
+    return fmt::format("the word at byte {} of @{} is {:08x}, and the reference has {:08x}", word,
+                       example.kernel.memories[binding].name, word_at(found[binding], word),
+                       word_at(expected[binding], word));
+  }
+  return "";
+} catch (const std::exception& error) {
+  return error.what();
+}
+
+class RandomKernels : public testing::TestWithParam<std::string> {};
+
+TEST_P(RandomKernels, GiveTheBitsOfTheReference) {
+  if (std::ranges::none_of(Device::list(), [](const DeviceInfo& info) { return info.name.starts_with(GetParam()); }))
+    GTEST_SKIP() << "there is no " << GetParam() << " device";
+  const Device reference = Device::open("reference");
+  const Device device = Device::open(GetParam());
+  const std::uint64_t first = setting("SAMEBITS_FUZZ_FIRST", 0);
+  const std::uint64_t count = setting("SAMEBITS_FUZZ_COUNT", 300);
+  const auto size = static_cast<std::uint32_t>(setting("SAMEBITS_FUZZ_SIZE", fuzz::default_size));
+
+  std::atomic<std::uint64_t> failures = 0;
+  tbb::parallel_for(first, first + count, [&](std::uint64_t seed) {
+    const fuzz::Case example = fuzz::generate(seed, size);
+    std::string fault;
+    // While it waits for its dispatch, this thread must not take up another seed, which could need the device's lock.
+    tbb::this_task_arena::isolate([&] { fault = compare(reference, device, example); });
+    if (fault.empty() || ++failures > most_reports) return;
+    const auto path = std::filesystem::temp_directory_path() / fmt::format("samebits-seed-{}-size-{}.ir", seed, size);
+    std::ofstream(path) << ir::print(example.kernel);
+    ADD_FAILURE() << fmt::format("{}, groups {}: {}\nThe kernel is in {}", example.kernel.name,
+                                 fmt::join(example.groups, ","), fault, path.string());
+  });
+  EXPECT_EQ(failures, 0) << "of " << count << " kernels";
+}
+
+INSTANTIATE_TEST_SUITE_P(Devices, RandomKernels, testing::Values("cpu", "cuda"),
+                         [](const auto& info) { return info.param; });
+
+}  // namespace
+}  // namespace samebits
