@@ -1,0 +1,73 @@
+// The pipeline, top to bottom.
+#include "passes/lower.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/joins.hpp"
+#include "passes/passes.hpp"
+
+namespace samebits::passes {
+
+using namespace ir;
+
+namespace {
+
+Kernel tidy(const Kernel& kernel) { return remove_dead_code(simplify(kernel)); }
+
+/// Unrolling makes indices constant, which lets arrays be promoted, which may give further loops a constant length.
+Kernel optimize(Kernel kernel, std::uint32_t unrolling_budget) {
+  kernel = clean_up(std::move(kernel));
+  for (int round = 0; round < 3; ++round) {
+    const auto unrolled = unroll_loops(kernel, unrolling_budget);
+    if (!unrolled) break;
+    kernel = clean_up(simplify(*unrolled));
+  }
+  return kernel;
+}
+
+/// Two vectors for each value hide the latency of dependent arithmetic, unless they would not fit in the registers.
+std::uint32_t choose_gang_lanes(const Kernel& kernel, const Profile& profile) {
+  if (profile.execution == Execution::Threads || holds(kernel.body, Kind::Subgroup)) return subgroup_size;
+  std::size_t carried = 0;
+  for_each_instruction(kernel.body, [&](const Instruction& instruction) {
+    if (instruction.op == Op::Loop) carried = std::max(carried, instruction.operands.size());
+  });
+  const bool is_crowded = 2 * carried > profile.vector_registers * 3 / 4;
+  return is_crowded || kernel.invocations() <= profile.vector_lanes ? profile.vector_lanes : 2 * profile.vector_lanes;
+}
+
+}  // namespace
+
+Kernel clean_up(Kernel kernel) {
+  // The second round promotes the arrays whose indices the first has folded.
+  for (int round = 0; round < 2; ++round) kernel = tidy(remove_dead_code(promote_variables(kernel)));
+  return kernel;
+}
+
+Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profile) {
+  const bool has_lanes = profile.execution == Execution::Lanes;
+  Kernel k = optimize(kernel, has_lanes ? 1024 : 4096);
+
+  // Make every invocation take part in each barrier and subgroup operation, the inactive ones under a mask.
+  const bool has_subgroups = holds(k.body, Kind::Subgroup);
+  const std::uint32_t lanes = choose_gang_lanes(k, profile);
+  const std::uint32_t gangs = (k.invocations() + lanes - 1) / lanes;
+  const bool pads = has_lanes || has_subgroups;
+  k = tidy(lower_queries(zero_memory(k), lanes, pads));
+  if (holds(k.body, Kind::Workgroup)) k = clean_up(linearize(k, Lockstep::Barriers));
+  if (has_subgroups) k = expand_reductions(clean_up(linearize(k, Lockstep::SubgroupOperations)));
+
+  // Reduce arithmetic to what all devices do alike. NaNs come first, because what follows looks at bits.
+  k = mend_nans(lower_float_atomics(k));
+  if (kernel.denormals == Denormals::Flush) k = flush_subnormals(k);
+  k = inline_elementary(k, clean_up(routines), kernel.denormals);
+  k = tidy(guard_edge_cases(tidy(widen_halves(k))));
+
+  if (has_lanes) k = clean_up(linearize(k, Lockstep::Everything));
+  k = tidy(check_bounds(k, lanes));
+  if (has_lanes) k = tidy(split_at_barriers(k, gangs));
+  return {std::move(k), lanes, pads ? gangs * lanes : kernel.invocations()};
+}
+
+}  // namespace samebits::passes

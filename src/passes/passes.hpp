@@ -1,0 +1,73 @@
+// Every pass, one file each. All of them keep a kernel's results, bit for bit; lower.cpp puts them in order.
+#pragma once
+
+#include "ir/kernel.hpp"
+
+namespace samebits::passes {
+
+// Clean-up.
+
+/// Turns private arrays that are only ever indexed by constants into SSA values.
+ir::Kernel promote_variables(const ir::Kernel& kernel);
+
+/// Folds constants and identities, shares repeated work, and straightens control flow.
+ir::Kernel simplify(const ir::Kernel& kernel);
+
+/// Drops the instructions, results, arrays and routines that no binding depends on.
+ir::Kernel remove_dead_code(ir::Kernel kernel);
+
+/// Unrolls loops of a constant length. Those that index a private or constant array by their counter may grow to
+/// `budget` instructions, since the array can then live in registers. Gives nothing if no loop qualifies.
+std::optional<ir::Kernel> unroll_loops(const ir::Kernel& kernel, std::uint32_t budget);
+
+// Lowering of invocations.
+
+/// Zeroes workgroup memory at the start, and private memory at the start and in place of each `clear`.
+ir::Kernel zero_memory(const ir::Kernel& kernel);
+
+/// Derives an invocation's place from gang and gang_lane. With `pad`, the lanes past the last invocation do nothing.
+ir::Kernel lower_queries(const ir::Kernel& kernel, std::uint32_t gang_lanes, bool pad);
+
+enum class Lockstep : std::uint8_t {
+  Barriers,            ///< The workgroup goes through the constructs that hold a barrier together.
+  SubgroupOperations,  ///< Each gang goes through those that hold a subgroup operation together.
+  Everything,          ///< Each gang goes through all constructs together.
+};
+
+/// Replaces divergent branches by masks. It leaves variables behind for `promote_variables`.
+ir::Kernel linearize(const ir::Kernel& kernel, Lockstep lockstep);
+
+/// Spells out reduce and scan as shuffles. Every lane must take part in each.
+ir::Kernel expand_reductions(const ir::Kernel& kernel);
+
+/// Turns the program of a gang into that of a workgroup: a loop over the gangs for each stretch between barriers.
+ir::Kernel split_at_barriers(const ir::Kernel& kernel, std::uint32_t gangs);
+
+// Lowering of arithmetic.
+
+/// Runs float atomics on the bits of integers.
+ir::Kernel lower_float_atomics(const ir::Kernel& kernel);
+
+/// Makes a NaN canonical wherever its bits can be seen, after which arithmetic may give any NaN.
+ir::Kernel mend_nans(const ir::Kernel& kernel);
+
+/// Flushes subnormals by code, so that the device can preserve them.
+ir::Kernel flush_subnormals(const ir::Kernel& kernel);
+
+/// Replaces each elementary function by its routine from `library`. `denormals` is the mode that the user chose.
+ir::Kernel inline_elementary(const ir::Kernel& kernel, const ir::Kernel& library, ir::Denormals denormals);
+
+/// Computes f16 arithmetic in f32.
+ir::Kernel widen_halves(const ir::Kernel& kernel);
+
+/// Spells out the cases that hardware leaves undefined or defines otherwise: of division, shifts, conversions, minima
+/// and shuffles.
+ir::Kernel guard_edge_cases(const ir::Kernel& kernel);
+
+// Lowering of memory.
+
+/// Adds a bounds check to the guard of each access that ranges cannot prove safe, and folds the comparisons that they
+/// decide. No later pass may move an access.
+ir::Kernel check_bounds(const ir::Kernel& kernel, std::uint32_t gang_lanes);
+
+}  // namespace samebits::passes

@@ -1,0 +1,58 @@
+// Spells out that memory starts at zero.
+#include <set>
+
+#include "passes/passes.hpp"
+#include "passes/rewriter.hpp"
+
+namespace samebits::passes {
+namespace {
+
+/// Collects the memories that a region may touch before it has cleared them.
+void find_uncleared(const Region& region, std::set<MemoryId> cleared, std::set<MemoryId>& uncleared) {
+  for (const Instruction& instruction : region.instructions) {
+    const MemoryId memory = instruction.attributes.memory;
+    if (instruction.op == Op::Clear) cleared.insert(memory);
+    if (is_access(instruction.op) && !cleared.contains(memory)) uncleared.insert(memory);
+    for (const Region& inner : instruction.regions) find_uncleared(inner, cleared, uncleared);
+  }
+}
+
+class Zeroing : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ private:
+  void rewrite_body() override {
+    std::set<MemoryId> uncleared;
+    find_uncleared(in.body, {}, uncleared);
+    bool needs_barrier = false;
+    for (const MemoryId memory : uncleared) {
+      if (in[memory].space == Space::Private) zero(memory, b.i32(0), 1);
+      if (in[memory].space != Space::Workgroup) continue;
+      zero(memory, b.query(Op::LocalIndex), in.invocations());
+      needs_barrier = true;
+    }
+    if (needs_barrier) b.emit(Op::Barrier);
+    Rewriter::rewrite_body();
+  }
+
+  void rewrite(const Instruction& instruction) override {
+    if (instruction.op != Op::Clear) return copy(instruction);
+    zero(instruction.attributes.memory, b.i32(0), 1);
+  }
+
+  /// Zeroes every `step`th element from `first`, which is below `step`. The last may be outside, and is then not
+  /// stored.
+  void zero(MemoryId memory, Value first, std::uint32_t step) {
+    const Type type = in[memory].element;
+    b.repeat(b.i32((in.number(in[memory].length) + step - 1) / step), [&](Value i) {
+      b.store(b.element(memory, type, b(Op::Add, b(Op::Mul, i, b.i32(step)), first)), b.zero(type));
+    });
+  }
+};
+
+}  // namespace
+
+Kernel zero_memory(const Kernel& kernel) { return Zeroing(kernel).run(); }
+
+}  // namespace samebits::passes
