@@ -1,0 +1,46 @@
+// What a kernel uses, and which of its atomics depend on order.
+#include <gmock/gmock.h>
+
+#include "ir/order_dependence.hpp"
+#include "ir/text.hpp"
+#include "ir/usage.hpp"
+
+namespace samebits::ir {
+namespace {
+
+Kernel example() {
+  return parse(R"(samebits_ir 1
+    workgroup_size 4
+    storage @totals binding 0 writable
+    storage @measured binding 1 writable
+    storage @idle binding 2 writable
+    body {
+      %a = atomic add @totals, 1
+      %b = atomic smin @totals[1], 1:i64
+      %c = atomic add @totals, 1
+      %d = atomic fadd @totals, 1.0
+      if true {
+        %e = exchange @totals, %c
+        %f = compare_exchange @totals, 1, 2
+      }
+      %g = size @measured
+      store @totals, %g
+    })",
+               "k.ir");
+}
+
+TEST(OrderDependence, SparesOnlyCommutingIntegerAtomicsWhoseResultIsUnused) {
+  const Kernel kernel = example();
+  std::vector<std::uint32_t> lines;
+  for (const Instruction* atomic : order_dependent_instructions(kernel)) lines.push_back(atomic->location.line);
+  EXPECT_THAT(lines, testing::ElementsAre(9, 10, 12, 13));
+}
+
+TEST(Usage, TellsWrittenFromUsedFromIdle) {
+  using testing::FieldsAre;
+  EXPECT_THAT(memory_uses(example()),
+              testing::ElementsAre(FieldsAre(true, true), FieldsAre(true, false), FieldsAre(false, false)));
+}
+
+}  // namespace
+}  // namespace samebits::ir
