@@ -7,8 +7,9 @@ samebits_embed_routines(samebits_frontend)
 samebits_layer(passes samebits_ir)
 samebits_layer(reference samebits_ir ${MPFR_LIBRARY})
 samebits_layer(fuzz samebits_ir)
+samebits_layer(codegen/llvm samebits_ir llvm_jit)
 samebits_layer(codegen/cuda samebits_ir)
-samebits_layer(devices samebits_frontend samebits_passes samebits_reference samebits_codegen_cuda llvm_support TBB::tbb
+samebits_layer(devices samebits_frontend samebits_passes samebits_reference samebits_codegen_llvm samebits_codegen_cuda llvm_support TBB::tbb
                ${CMAKE_DL_LIBS})
 # The cache tells builds apart by their build id.
 target_link_options(samebits_devices INTERFACE LINKER:--build-id=sha1)
@@ -19,7 +20,11 @@ target_link_libraries(samebits_api PRIVATE samebits_devices)
 add_library(samebits::samebits ALIAS samebits_api)
 
 samebits_layer(cli samebits::samebits CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG llvm_support)
-target_compile_definitions(samebits_cli PRIVATE SAMEBITS_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(samebits_cli PRIVATE SAMEBITS_BENCH_FOLDER="${PROJECT_SOURCE_DIR}/bench")
-add_executable(samebits $<TARGET_OBJECTS:samebits_cli>)
+# All but main is a library, which the tests link too.
+get_target_property(cli_sources samebits_cli SOURCES)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.cpp$")
+set_property(TARGET samebits_cli PROPERTY SOURCES ${cli_sources})
+add_executable(samebits cli/main.cpp)
+target_compile_definitions(samebits PRIVATE SAMEBITS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(samebits PRIVATE samebits_cli)

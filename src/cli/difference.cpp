@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace samebits::cli {
 namespace {
@@ -25,17 +27,23 @@ Scalar channel_at(const ImageShape& image, std::uint64_t byte) {
 
 std::optional<Scalar> scalar_at(const Member& member, std::uint64_t byte) {
   if (byte < member.offset) return std::nullopt;
-  std::string name = member.name;
+  // The largest stride is divided out first. In a row-major matrix that is not the outermost.
+  const std::vector<Member::Dimension>& dimensions = member.dimensions;
+  std::vector<std::size_t> order(dimensions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](std::size_t d) { return dimensions[d].stride; });
+
+  std::vector<std::string> indices(dimensions.size());
   std::uint64_t rest = byte - member.offset;
-  // What does not fit a dimension is left to the next, as the rows of a row-major matrix need.
-  for (const auto& [count, stride] : member.dimensions) {
-    std::uint64_t index = stride == 0 ? 0 : rest / stride;
-    if (count != 0 && index >= count) index = 0;
-    name += fmt::format("[{}]", index);
+  for (const std::size_t d : order) {
+    const auto [count, stride] = dimensions[d];
+    const std::uint64_t index = stride == 0 || count == 1 ? 0 : rest / stride;
+    if (count != 0 && index >= count) return std::nullopt;
+    indices[d] = fmt::format("[{}]", index);
     rest -= index * stride;
   }
   if (rest >= byte_size(member.type)) return std::nullopt;
-  return Scalar{name, member.type, byte - rest};
+  return Scalar{fmt::format("{}{}", member.name, fmt::join(indices, "")), member.type, byte - rest};
 }
 
 Scalar scalar_at(const Binding& binding, const Buffer& buffer, std::uint64_t byte) {

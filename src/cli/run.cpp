@@ -66,6 +66,7 @@ class Run final : public Command {
     Options options = {{"--device", "D", "Where to run it (default: the fastest that is present)", &device_},
                        {"--out", "SLOT=FILE", "Write a binding to a .npy, .png or raw file", &outputs_},
                        {"--repeat", "N", "Dispatch N times from the same inputs, and report the fastest", &repeats_},
+                       {"--ignore-races", "", "Let reference run without looking for races", &ignore_races_},
                        {"--json", "", "Print JSON", &json_}};
     job_.declare(options);
     kernel_.declare(options);
@@ -78,7 +79,8 @@ class Run final : public Command {
     const Kernel kernel = kernel_.load();
     const double load_seconds = stopwatch.seconds();
 
-    const Job job = job_.resolve(kernel);
+    Job job = job_.resolve(kernel);
+    job.device_options.check_races = !ignore_races_;
     Execution execution(job, device_);
     require_bindings(execution.arguments());
     Outputs outputs(outputs_, job, execution.arguments());
@@ -106,6 +108,7 @@ class Run final : public Command {
   std::string device_;
   std::vector<std::string> outputs_;
   std::uint32_t repeats_ = 1;
+  bool ignore_races_ = false;
   bool json_ = false;
 };
 
