@@ -29,14 +29,14 @@ using f64 = double;
 // HIP gets clang's own attributes and builtins, so that it needs neither the headers nor the libraries of ROCm.
 constexpr std::string_view hip_macros = R"(#pragma clang fp contract(off)
 #define SB_DEVICE static __attribute__((device))
-#define SB_INLINE SB_DEVICE inline __attribute__((always_inline))
+#define SB_INLINE inline __attribute__((device, always_inline))
 #define SB_OUTLINE SB_DEVICE __attribute__((noinline))
 #define SB_SHARED __attribute__((shared, aligned(16)))
 #define SB_KERNEL extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, threads))) void
 )";
 
 constexpr std::string_view cuda_macros = R"(#define SB_DEVICE static __device__
-#define SB_INLINE SB_DEVICE __forceinline__
+#define SB_INLINE __device__ __forceinline__
 #define SB_OUTLINE SB_DEVICE __noinline__
 #define SB_SHARED __shared__ __align__(16)
 #define SB_KERNEL extern "C" __global__ void __launch_bounds__(threads)
@@ -162,6 +162,9 @@ SB_INLINE u64 gang_first(u64 a) { return u64(shuffle(u32(a >> 32), 0)) << 32 | s
 template <class T, u32 n> struct __attribute__((may_alias)) alignas(sizeof(T) * n) Run { T at[n]; };
 )"},
     {"load", "template <class T> SB_INLINE T load(const void* at) { return ((const Run<T, 1>*)at)->at[0]; }\n"},
+    // With the address outside the branch, ptxas does not fetch the binding's pointer again for each load.
+    {"load_if",
+     "template <class T> SB_INLINE T load_if(bool guard, const void* at) { return guard ? load<T>(at) : 0; }\n"},
     {"store", "template <class T> SB_INLINE void store(void* at, T a) { ((Run<T, 1>*)at)->at[0] = a; }\n"},
     {"load_run",
      "template <class T, u32 n> SB_INLINE Run<T, n> load_run(const u8* at) { return *(const Run<T, n>*)at; }\n"},
@@ -177,7 +180,7 @@ template <class T, u32 n> struct __attribute__((may_alias)) alignas(sizeof(T) * 
      R"(template <class T, u32 n> SB_INLINE Run<T, n> load_run_if(const bool (&guards)[n], const u8* at) {
   if (all_hold(guards)) return load_run<T, n>(at);
   Run<T, n> run;
-  for (u32 i = 0; i < n; ++i) run.at[i] = guards[i] ? load<T>(at + i * sizeof(T)) : 0;
+  for (u32 i = 0; i < n; ++i) run.at[i] = load_if<T>(guards[i], at + i * sizeof(T));
   return run;
 }
 )"},

@@ -10,6 +10,7 @@ namespace {
 
 using ir::Instruction;
 using ir::Op;
+using Order = std::vector<const Instruction*>;
 
 constexpr std::uint32_t widest_access = 16;
 constexpr std::size_t look_ahead = 256;  ///< In instructions. It keeps the search linear.
@@ -36,19 +37,49 @@ bool uses(const Instruction& instruction, const Step& run) {
   });
 }
 
+/// Whether an instruction neither writes, waits nor leaves, and holds nothing that does.
+bool only_computes(const Instruction& instruction) {
+  const auto has_effect = [](const Instruction& each) {
+    return !ir::is_pure(each.op) && each.op != Op::Load && each.op != Op::If && each.op != Op::Yield;
+  };
+  return !has_effect(instruction) && std::ranges::none_of(instruction.regions, [&](const ir::Region& region) {
+    return ir::any_instruction(region, has_effect);
+  });
+}
+
+/// The instructions, with each load moved up to the load that it continues, if that has the same guard. Shaders often
+/// read v.xyz, compute, and only then read v.w.
+Order gather_loads(const ir::Kernel& kernel, const ir::Region& region) {
+  Order order;
+  std::ptrdiff_t passable = 0;  // How many at the end of `order` only compute.
+  for (const Instruction& next : region.instructions) {
+    auto place = order.rbegin();
+    if (next.op == Op::Load) {
+      const auto limit = order.rbegin() + std::min<std::ptrdiff_t>(passable, look_ahead);
+      const auto partner = std::find_if(order.rbegin(), limit, [&](const Instruction* last) {
+        return continues(kernel, *last, next) && last->operands == next.operands;
+      });
+      if (partner != limit) place = partner;
+    }
+    order.insert(place.base(), &next);
+    passable = only_computes(next) ? passable + 1 : 0;
+  }
+  return order;
+}
+
 /// The longest run that starts with the first instruction. It can be put off past whatever is pure and does not use it.
-Step run_from(const ir::Kernel& kernel, std::span<const Instruction> instructions) {
-  const Instruction& first = instructions.front();
+Step run_from(const ir::Kernel& kernel, std::span<const Instruction* const> instructions) {
+  const Instruction& first = *instructions.front();
   Step run = {&first};
   if ((first.op != Op::Load && first.op != Op::Store) || !ir::is_binding(kernel[first.attributes.memory].space))
     return run;
 
   const std::size_t most = alignment(kernel, first) / ir::byte_size(kernel.accessed_type(first));
-  for (const Instruction& next : instructions.first(std::min(instructions.size(), look_ahead)).subspan(1)) {
-    if (run.size() >= most || uses(next, run)) break;
-    if (continues(kernel, *run.back(), next)) {
-      run.push_back(&next);
-    } else if (!ir::is_pure(next.op)) {
+  for (const Instruction* next : instructions.first(std::min(instructions.size(), look_ahead)).subspan(1)) {
+    if (run.size() >= most || uses(*next, run)) break;
+    if (continues(kernel, *run.back(), *next)) {
+      run.push_back(next);
+    } else if (!ir::is_pure(next->op)) {
       break;
     }
   }
@@ -59,14 +90,13 @@ Step run_from(const ir::Kernel& kernel, std::span<const Instruction> instruction
 }  // namespace
 
 std::vector<Step> group_runs(const ir::Kernel& kernel, const ir::Region& region) {
-  const std::span<const Instruction> instructions = region.instructions;
+  const Order order = gather_loads(kernel, region);
   std::vector<Step> steps;
-  for (std::size_t start = 0; start < instructions.size();) {
-    Step run = run_from(kernel, instructions.subspan(start));
-    for (; &instructions[start] != run.back(); ++start)
-      if (std::ranges::find(run, &instructions[start]) == run.end()) steps.push_back({&instructions[start]});
+  for (auto next = order.begin(); next != order.end(); ++next) {
+    Step run = run_from(kernel, {next, order.end()});
+    for (; *next != run.back(); ++next)
+      if (std::ranges::find(run, *next) == run.end()) steps.push_back({*next});
     steps.push_back(std::move(run));
-    ++start;
   }
   return steps;
 }

@@ -11,7 +11,7 @@ namespace samebits::codegen::cuda {
 /// power of two of bytes, at most 16, and aligned to that. Each keeps its own guard.
 using Step = std::vector<const ir::Instruction*>;
 
-/// The instructions of a region, in order, but for a run standing where its last member stood. NVIDIA's compiler merges
+/// The instructions of a region, with the members of each run brought together. NVIDIA's compiler merges neighbouring
 /// accesses to workgroup memory by itself, and never those to a binding, whose alignment it does not know.
 std::vector<Step> group_runs(const ir::Kernel& kernel, const ir::Region& region);
 

@@ -123,7 +123,7 @@ class Printer {
       case Op::Size:       return define(i.result(), memory(i) + "_bytes");
       case Op::ImageShape: return define(i.result(), fmt::format("{}_{}", memory(i), shape_names[attributes.number]));
 
-      case Op::Load:            return guarded(i, load(i));
+      case Op::Load:            return load(i);
       case Op::Store:           return guarded(i, store(i));
       case Op::Atomic:          return guarded(i, atomic(i, ir::name(attributes.combine)));
       case Op::Exchange:        return guarded(i, update(i, "exchange", 'u'));
@@ -190,12 +190,15 @@ class Printer {
 
   std::string element(const Instruction& access) { return fmt::format("{}[{}]", memory(access), subscript(access)); }
 
-  std::string load(const Instruction& i) {
+  void load(const Instruction& i) {
     const Type loaded = type(i.result());
     const ir::Space space = kernel_[i.attributes.memory].space;
-    if (ir::is_binding(space))
-      return from_bits(loaded, fmt::format("load<{}>(&{})", type_name(bits_type(loaded)), element(i)));
-    return space == ir::Space::Constant ? from_bits(loaded, element(i)) : element(i);
+    if (!ir::is_binding(space))
+      return guarded(i, space == ir::Space::Constant ? from_bits(loaded, element(i)) : element(i));
+    const std::string_view word = type_name(bits_type(loaded));
+    const std::string opening =
+        is_unguarded(i) ? fmt::format("load<{}>(", word) : fmt::format("load_if<{}>({}, ", word, name(i.operands[1]));
+    define(i.result(), from_bits(loaded, fmt::format("{}&{})", opening, element(i))));
   }
 
   std::string store(const Instruction& i) {
