@@ -271,9 +271,10 @@ class Verifier {
   }
 
   void control(const Instruction& instruction, const Types& yielded) {
-    if (instruction.op != Op::Call && !instruction.is_terminator()) return construct(instruction);
+    const bool is_call = operation(instruction.op).has('r');
+    if (!is_call && !instruction.is_terminator()) return construct(instruction);
     require(instruction.regions.empty(), "it cannot have a region");
-    if (instruction.op == Op::Call) return call(instruction);
+    if (is_call) return call(instruction);
     require_types(instruction.results, {}, "results");
     if (instruction.op == Op::Yield) return require_types(instruction.operands, yielded, "operands");
     const std::size_t label = index(instruction.attributes.label);
@@ -285,7 +286,9 @@ class Verifier {
     const std::size_t id = index(call.attributes.routine);
     require(id < routines_.size(), "its routine must come before the caller");
     const Routine& routine = kernel_.routines[id];
-    require_types(call.operands, kernel_.types(routine.body.parameters), "operands");
+    Types operands = kernel_.types(routine.body.parameters);
+    if (call.op == Op::GuardedCall) operands.insert(operands.begin(), Type::Bool);
+    require_types(call.operands, operands, "operands");
     require_types(call.results, routine.results, "results");
     grow(routines_[id]);
   }

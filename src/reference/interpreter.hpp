@@ -18,7 +18,7 @@ namespace samebits::reference {
 /// Unless a step limit is given, an invocation may run this many loop iterations...
 inline constexpr std::uint64_t default_steps_of_invocation = 1 << 23;
 /// ...and a workgroup's invocations this many together, so that an endless loop is found in seconds at any size.
-inline constexpr std::uint64_t default_steps_of_workgroup = 1 << 26;
+inline constexpr std::uint64_t default_steps_of_workgroup = 1 << 25;
 
 struct Options {
   bool check_races = true;

@@ -77,7 +77,13 @@ TEST(Verify, RefusesBrokenInstructions) {
   for (const auto& each : cases) EXPECT_THAT([&] { kernel(each.first); }, refused("k.ir:10: ", each.second));
 }
 
-TEST(Verify, AcceptsLoweredOperationsOnlyAfterLowering) { EXPECT_NO_THROW(kernel("%a = gang", "", Stage::Lowered)); }
+TEST(Verify, AcceptsLoweredOperationsOnlyAfterLowering) {
+  const auto lowered = [](std::string_view body) {
+    return [=] { kernel(body, "routine @r (%x:i32) { }\n", Stage::Lowered); };
+  };
+  EXPECT_NO_THROW(lowered("%a = gang\n guarded_call @r true, %a")());
+  EXPECT_THAT(lowered("guarded_call @r 1"), refused("must be (bool, i32)"));
+}
 
 TEST(Verify, RoutinesArePure) {
   const auto with = [](std::string_view routine, std::string_view body = "") {

@@ -194,7 +194,7 @@ TEST(StepLimit, NamesTheEndlessLoopOfANest) {
 
 TEST(StepLimit, HasADefaultAtAnySize) {
   EXPECT_THAT(running("loop { }", {.size = "1"}), finds("after 8388608 loop iterations"));
-  EXPECT_THAT(running("loop { }", {.size = "1024"}), finds("after 65536 loop iterations"));
+  EXPECT_THAT(running("loop { }", {.size = "1024"}), finds("after 32768 loop iterations"));
 }
 
 }  // namespace
