@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 
+#include "devices/cpu/cpu.hpp"
 #include "devices/cuda/cuda.hpp"
 #include "devices/reference/reference.hpp"
 
@@ -27,7 +28,7 @@ constexpr std::array kinds = {
     Kind{"hip", true},
     Kind{"vulkan", true},
     Kind{"webgpu", true},
-    Kind{"cpu", false},
+    Kind{"cpu", false, cpu::find, cpu::open},
     Kind{"rdna3", false},
     Kind{"reference", false, reference::find, reference::open},
 };

@@ -67,7 +67,7 @@ Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profi
   if (has_lanes) k = clean_up(linearize(k, Lockstep::Everything));
   k = tidy(check_bounds(k, lanes));
   if (has_lanes) k = tidy(split_at_barriers(k, gangs));
-  return {std::move(k), lanes, pads ? gangs * lanes : kernel.invocations()};
+  return {group_accesses(std::move(k)), lanes, pads ? gangs * lanes : kernel.invocations()};
 }
 
 }  // namespace samebits::passes

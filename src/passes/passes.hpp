@@ -67,7 +67,10 @@ ir::Kernel guard_edge_cases(const ir::Kernel& kernel);
 // Lowering of memory.
 
 /// Adds a bounds check to the guard of each access that ranges cannot prove safe, and folds the comparisons that they
-/// decide. No later pass may move an access.
+/// decide. No later pass may move an access past a branch.
 ir::Kernel check_bounds(const ir::Kernel& kernel, std::uint32_t gang_lanes);
+
+/// Makes the accesses of each run (see ir/access_run.hpp) adjacent.
+ir::Kernel group_accesses(ir::Kernel kernel);
 
 }  // namespace samebits::passes
