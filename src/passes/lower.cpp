@@ -61,8 +61,8 @@ Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profi
   // Reduce arithmetic to what all devices do alike. NaNs come first, because what follows looks at bits.
   k = mend_nans(lower_float_atomics(k));
   if (kernel.denormals == Denormals::Flush) k = flush_subnormals(k);
-  k = inline_elementary(k, clean_up(routines), kernel.denormals);
-  k = tidy(guard_edge_cases(tidy(widen_halves(k))));
+  k = inline_elementary(k, routines, kernel.denormals);
+  k = tidy(guard_edge_cases(clean_up(widen_halves(k))));
 
   if (has_lanes) k = clean_up(linearize(k, Lockstep::Everything));
   k = tidy(check_bounds(k, lanes));
