@@ -1,4 +1,4 @@
-// Finds the entry point, refuses capabilities by name, and validates.
+// Finds the entry point, and refuses capabilities by name.
 #include "frontend/admission.hpp"
 
 #include <fmt/format.h>
@@ -7,17 +7,13 @@
 #include <set>
 #include <spirv-tools/libspirv.hpp>
 
+#include "frontend/validation.hpp"
+
 namespace samebits::frontend {
 namespace {
 
 using enum spv::Op;
 using spv::Capability;
-
-constexpr Capability quad_control{5087};
-constexpr Capability float_controls_2{6029};
-
-/// Capabilities whose instructions and modes `validate` hides.
-constexpr std::array hidden_capabilities = {quad_control, float_controls_2, Capability::ExpectAssumeKHR};
 
 /// Some of these also allow what we lack, such as sampling. That is refused where it is used.
 constexpr auto accepted_capabilities = [] {
@@ -48,7 +44,7 @@ struct Feature {
 };
 
 constexpr auto refused_features = std::to_array<Feature>({
-    {"cooperative matrices", {5357, 6022, 5430, 5431, 5432, 5433, 5434, 5118, 4213}},
+    {"cooperative matrices", {5357, 6022, 5430, 5431, 5432, 5433, 5434, 5447, 5118, 4213}},
     {"cooperative vectors", {5394, 5435}},
     {"tensors", {5439, 4174}},
     {"buffer references (physical addresses)", {5347, 4}},
@@ -68,6 +64,7 @@ constexpr auto refused_features = std::to_array<Feature>({
     {"untyped pointers", {4473}},
     {"partitioned subgroup operations", {5297}},
     {"replicated composites", {6024}},
+    {"mixed-precision dot products", {6912}},
     {"linking", {5}},
 });
 
@@ -129,39 +126,6 @@ std::string_view stage_name(spv::ExecutionModel model) {
   }
 }
 
-bool is_hint(const Instruction& instruction) {
-  const auto is_hint_decoration = [](spv::Decoration decoration) {
-    return decoration == spv::Decoration::FPFastMathMode || decoration == spv::Decoration::FPRoundingMode ||
-           decoration >= spv::Decoration::NoSignedWrap;  // The first that came with an extension.
-  };
-  switch (instruction.op) {
-    case OpCapability: return contains(hidden_capabilities, instruction.as<Capability>(0));
-    case OpExecutionMode:
-    case OpExecutionModeId: return instruction.as<spv::ExecutionMode>(1) > spv::ExecutionMode::LocalSizeHintId;
-    case OpDecorate: return is_hint_decoration(instruction.as<spv::Decoration>(1));
-    case OpMemberDecorate: return is_hint_decoration(instruction.as<spv::Decoration>(2));
-    case OpDecorateId:
-    case OpDecorateString:
-    case OpMemberDecorateString:
-    case OpAssumeTrueKHR: return true;
-    default: return false;
-  }
-}
-
-std::vector<std::uint32_t> without_hints(const Module& module) {
-  std::vector words(module.header.begin(), module.header.end());
-  for (const Instruction& instruction : module.instructions) {
-    if (instruction.op == OpExpectKHR || instruction.op == op_quad_all || instruction.op == op_quad_any) {
-      // Each of these has the type of its first operand.
-      const std::uint32_t copy = 4 << spv::WordCountShift | static_cast<std::uint32_t>(OpCopyObject);
-      words.insert(words.end(), {copy, instruction.type, instruction.result, instruction[0]});
-    } else if (!is_hint(instruction)) {
-      words.insert(words.end(), instruction.words.begin(), instruction.words.end());
-    }
-  }
-  return words;
-}
-
 }  // namespace
 
 std::string opcode_name(spv::Op op) { return std::string("Op") + spvOpcodeString(static_cast<std::uint32_t>(op)); }
@@ -198,28 +162,12 @@ void check_capabilities(const Module& module) {
   std::set<std::string> lacking;
   for (const Instruction& instruction : module.globals) {
     const auto capability = instruction.as<Capability>(0);
-    if (instruction.op == OpCapability && !contains(accepted_capabilities, capability) &&
-        !contains(hidden_capabilities, capability))
+    if (instruction.op == OpCapability && !contains(accepted_capabilities, capability) && !is_hint(capability))
       lacking.insert(feature_name(module, instruction));
     if (instruction.op == OpDecorationGroup) lacking.insert("decoration groups");
   }
   if (!lacking.empty())
     module.refuse(fmt::format("not supported: {}", fmt::join(lacking, ", ")), first_foreign_line(module));
-}
-
-void validate(const Module& module) {
-  std::string fault;
-  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
-  tools.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
-    if (level <= SPV_MSG_ERROR && fault.empty()) fault = message;
-  });
-  spvtools::ValidatorOptions options;
-  options.SetScalarBlockLayout(true);
-  options.SetAllowLocalSizeId(true);
-  options.SetFriendlyNames(false);
-  const std::vector<std::uint32_t> words = without_hints(module);
-  if (!tools.Validate(words.data(), words.size(), options))
-    module.refuse("invalid SPIR-V: " + fault.substr(0, fault.find('\n')));
 }
 
 }  // namespace samebits::frontend

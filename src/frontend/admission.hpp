@@ -1,4 +1,4 @@
-// Decides whether a module is one that the importer can trust and run.
+// Decides whether a module is a compute shader that uses only what samebits has.
 #pragma once
 
 #include "frontend/module.hpp"
@@ -10,9 +10,6 @@ const Instruction& find_entry_point(const Module& module, const std::string& nam
 
 /// Refuses, by name, each capability that samebits lacks.
 void check_capabilities(const Module& module);
-
-/// Runs SPIRV-Tools' validator. Hints that change no result are hidden from it, since they may be newer than it is.
-void validate(const Module& module);
 
 /// As in the SPIR-V specification.
 std::string opcode_name(spv::Op op);

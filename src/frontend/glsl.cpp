@@ -11,6 +11,7 @@
 #include <fstream>
 #include <iterator>
 #include <map>
+#include <optional>
 
 #include "ir/float_environment.hpp"
 #include "ir/limits.hpp"
@@ -24,10 +25,12 @@ namespace fs = std::filesystem;
 constexpr std::size_t most_nested_includes = 64;
 constexpr int default_version = 450;
 
+constexpr std::string_view not_text = "is binary or UTF-16; GLSL must be saved as UTF-8";
+
+bool is_text(std::string_view bytes) { return bytes.find('\0') == std::string_view::npos; }
+
 /// The text without a byte-order mark, and with every line ended by a line feed.
-std::string plain_text(std::string_view bytes, const std::string& file) {
-  if (bytes.find('\0') != std::string_view::npos)
-    throw Error(ErrorKind::BadInput, "the file is binary or UTF-16; GLSL must be saved as UTF-8", {file});
+std::string plain_text(std::string_view bytes) {
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
   std::string text;
   for (std::size_t i = 0; i < bytes.size(); ++i)
@@ -46,13 +49,13 @@ class Sources : public glslang::TShader::Includer {
   };
   /// By the name that glslang knows. It writes that between quotes in #line directives, so it can hold no quote.
   std::map<std::string, File> files;
-  /// Why the first include that failed did so.
+  /// Why the first include that failed did so. Nothing is thrown, because glslang is built without exceptions.
   std::string failure;
 
   const auto& add(const fs::path& path, std::string_view bytes) {
     std::string name = path.empty() ? "shader" : path.string();
     std::ranges::replace_if(name, [](char c) { return c == '"' || c == '\n' || c == '\r'; }, '?');
-    return *files.try_emplace(name, File{path, plain_text(bytes, path)}).first;
+    return *files.try_emplace(name, File{path, plain_text(bytes)}).first;
   }
 
   IncludeResult* includeLocal(const char* name, const char* includer, std::size_t depth) override {
@@ -93,6 +96,10 @@ class Sources : public glslang::TShader::Includer {
       }
       read = record_.included.emplace(read, path, std::string(std::istreambuf_iterator<char>(stream), {}));
     }
+    if (!is_text(read->second)) {
+      failure = fmt::format("the include file '{}' {}", path.string(), not_text);
+      return nullptr;
+    }
     const auto& [name, file] = add(path, read->second);
     return new IncludeResult(name, file.text.data(), file.text.size(), nullptr);
   }
@@ -114,11 +121,16 @@ std::string preamble(const GlslOptions& options) {
   return text;
 }
 
+std::optional<std::string_view> rest_of_line(std::string_view log, std::string_view mark) {
+  const auto start = log.find(mark);
+  if (start == std::string_view::npos) return std::nullopt;
+  log.remove_prefix(start + mark.size());
+  return log.substr(0, log.find('\n'));
+}
+
 /// The log has lines such as "ERROR: file:12: 'x' : undeclared identifier".
 [[noreturn]] void throw_first_error(std::string_view log, const Sources& sources, const std::string& file) {
-  constexpr std::string_view mark = "ERROR: ";
-  if (const auto start = log.find(mark); start != std::string_view::npos) log.remove_prefix(start + mark.size());
-  std::string_view cause = log.substr(0, log.find('\n'));
+  std::string_view cause = rest_of_line(log, "ERROR: ").value_or(log.substr(0, log.find('\n')));
 
   // The file is whatever precedes the first ":line: ", since a #line directive can name any.
   SourceLocation location{file};
@@ -139,8 +151,10 @@ std::string preamble(const GlslOptions& options) {
   std::string message(cause.substr(0, cause.find_last_not_of(' ') + 1));
   message.erase(0, message.find_first_not_of(' '));
   if (message.starts_with("'#include'") && !sources.failure.empty()) message = sources.failure;
-  if (message.find("extension not supported") != std::string::npos)
-    message += "; compile the shader to SPIR-V with a newer compiler, and give that file instead";
+  // An extension that is only enabled gets a warning, and the error comes where it is used.
+  if (const auto extension = rest_of_line(log, "extension not supported: "))
+    message += fmt::format("; the built-in GLSL compiler lacks {}, so compile the shader to SPIR-V with a newer one",
+                           *extension);
   throw Error(ErrorKind::BadInput, message, location);
 }
 
@@ -150,6 +164,7 @@ CompiledGlsl compile_glsl(std::string_view text, const std::string& file, const 
   const ir::DefaultFloatEnvironment environment;  // glslang folds constants with the host's arithmetic.
   [[maybe_unused]] static const bool is_initialized = glslang::InitializeProcess();
 
+  if (!is_text(text)) throw Error(ErrorKind::BadInput, fmt::format("the file {}", not_text), {file});
   CompiledGlsl compiled;
   Sources sources(options, compiled);
   const auto& [name, source] = sources.add(file, text);

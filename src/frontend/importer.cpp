@@ -67,8 +67,8 @@ const DataType& Importer::type(Id id) const {
 const Object& Importer::object(Id id) {
   if (const auto found = objects_.find(id); found != objects_.end()) {
     // A large specialized composite is built by stores, and must be so again wherever it is used.
-    const bool is_lasting = std::holds_alternative<Values>(found->second) || module[id].op != OpSpecConstantComposite;
-    if (is_lasting) return found->second;
+    if (std::holds_alternative<Values>(found->second) || tables.is_constant(id)) return found->second;
+    if (module[id].op != OpSpecConstantComposite && module[id].op != OpConstantComposite) return found->second;
   }
   if (const auto found = withheld_.find(id); found != withheld_.end()) b.refuse_feature(found->second);
 

@@ -9,6 +9,7 @@
 #include "frontend/control_flow.hpp"
 #include "frontend/interface.hpp"
 #include "frontend/spill.hpp"
+#include "frontend/validation.hpp"
 #include "ir/float_environment.hpp"
 #include "ir/verify.hpp"
 
