@@ -82,7 +82,8 @@ std::string read_source(const std::filesystem::path& path) {
 ir::Kernel import_source(std::string_view source, const std::string& name, const KernelOptions& options,
                          std::vector<Warning>& warnings) {
   check_size(source.size(), name);
-  if (source.empty()) throw Error(ErrorKind::BadInput, "is empty; a kernel is GLSL, SPIR-V or IR text", {name});
+  if (source.size() < sizeof(std::uint32_t))
+    throw Error(ErrorKind::BadInput, "is empty or truncated; a kernel is GLSL, SPIR-V or IR text", {name});
 
   const bool is_spirv = frontend::looks_like_spirv(source);
   if (!is_spirv && !ir::looks_like_ir(source))

@@ -99,7 +99,7 @@ TEST_F(Cli, EveryKindOfSourceGivesOneDigest) {
 TEST_F(Cli, ABadKernelIsBadInput) {
   ASSERT_THAT(shell("glslangValidator -V k.comp -o k.spv"), Succeeds());
   std::string module = folder.read("k.spv");
-  for (const std::size_t length : {4UL, 20UL, 101UL, 200UL, module.size() - 4}) {
+  for (const std::size_t length : {3UL, 4UL, 20UL, 101UL, 200UL, module.size() - 4}) {
     folder.write("cut.spv", module.substr(0, length));
     EXPECT_THAT(samebits("run cut.spv" + job), Exits(2, "cut.spv")) << length;
   }
@@ -173,6 +173,15 @@ TEST_F(Cli, CtrlCStopsARunAndLeavesNoFile) {
       job);
   EXPECT_EQ(outcome.status, 128 + SIGINT);
   EXPECT_THAT(files(), ElementsAre("in.bin", "k.comp"));
+}
+
+TEST_F(Cli, ARunUnderNohupOutlivesAHangup) {
+  // The run waits at the pipe, with the draft of out.bin already made.
+  const Outcome outcome = shell("mkfifo pipe; nohup samebits run k.comp --out 1=out.bin --out 0=pipe" + job +
+                                " &\nuntil [ -e .samebits-* ] || ! kill -0 $!; do sleep 0.05; done\n"
+                                "sleep 0.1; kill -HUP $! && cat pipe >/dev/null; wait $!");
+  ASSERT_THAT(outcome, Succeeds());
+  EXPECT_EQ(folder.read("out.bin"), words({10, 200, 30, 400}));
 }
 
 TEST_F(Cli, CheckSeedsWhatIsUnbound) {

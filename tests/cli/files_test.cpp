@@ -73,6 +73,7 @@ TEST_F(Files, RefusesAnNpyThatItWouldMisread) {
       {npy("'<f8'", "(6,)", floats), "astype('float32')"},
       {npy("'<f2'", "(24,)", floats), "astype('float32')"},
       {npy("'<i8'", "(6,)", floats), "int64"},
+      {npy("'|b1'", "(48,)", floats), "the array is bool"},
       {npy("'<U3'", "(4,)", floats), "dtype '<U3'"},
       {npy("'<f4'", "(13,)", floats), "truncated"},
       {npy("'<f4'", "(11,)", floats), "more than one array"},

@@ -37,9 +37,9 @@ void check_type(ScalarType given, const Binding& binding) {
   const std::string declared = numpy_name(binding.members.front().type);
   const std::string mismatch =
       fmt::format("the array is {} and {} holds {}", numpy_name(given), binding.label(), declared);
-  // Unsigned words are how packed data is passed around. NumPy's defaults, float64 and int64, are usually a slip.
+  // Unsigned words are how packed data is passed around. NumPy's defaults for numbers and truths are usually a slip.
   const bool has_width = any_member(binding, [&](ScalarType type) { return byte_size(type) == byte_size(given); });
-  const bool is_default = given == ScalarType::F64 || given == ScalarType::I64;
+  const bool is_default = given == ScalarType::F64 || given == ScalarType::I64 || given == ScalarType::Bool;
   const bool is_other_float = is_float(given) && !any_member(binding, std::not_fn(is_float));
   if (!has_width && (is_default || is_other_float))
     refuse(

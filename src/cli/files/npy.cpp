@@ -60,12 +60,11 @@ void refuse_big_endian() { refuse("it is big-endian; save array.astype(array.dty
 
 ArrayLayout parse_layout(std::string_view descr, std::vector<std::uint64_t> shape) {
   std::string_view code = descr.substr(std::min(descr.size(), descr.find_first_not_of("<>|=")));
-  if (code == "b1") code = "u1";
   if (code == "c8" || code == "c16") {
     code = code == "c8" ? "f4" : "f8";
     shape.push_back(2);
   }
-  for (auto i = static_cast<int>(ScalarType::I8); i <= static_cast<int>(ScalarType::F64); ++i) {
+  for (int i = 0; i <= static_cast<int>(ScalarType::F64); ++i) {
     const auto type = static_cast<ScalarType>(i);
     if (code != type_code(type)) continue;
     if (descr.starts_with('>') && byte_size(type) > 1) refuse_big_endian();
@@ -120,6 +119,7 @@ std::string npy_header(const ArrayLayout& layout) {
 }
 
 std::string numpy_name(ScalarType type) {
+  if (type == ScalarType::Bool) return "bool";
   const std::string_view integer = is_signed_integer(type) ? "int" : "uint";
   return fmt::format("{}{}", is_float(type) ? "float" : integer, 8 * byte_size(type));
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/FileSystem.h>
 
+#include <csignal>
 #include <fstream>
 #include <optional>
 
@@ -12,6 +13,21 @@
 namespace samebits::cli {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+llvm::Expected<llvm::sys::fs::TempFile> create_draft(const fs::path& folder) {
+  // LLVM catches even a signal that was being ignored, and a run under nohup would lose its draft to it.
+  std::vector<int> ignored;
+  for (const int number : {SIGHUP, SIGINT})
+    if (struct sigaction action{}; sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+      ignored.push_back(number);
+  auto draft = llvm::sys::fs::TempFile::create((folder / ".samebits-%%%%%%%%").string());
+  for (const int number : ignored) std::signal(number, SIG_IGN);
+  return draft;
+}
+
+}  // namespace
 
 struct OutputFile::State {
   fs::path path;
@@ -39,7 +55,7 @@ OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>())
     const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
     state.check(error);
     state.path = target;
-    auto draft = llvm::sys::fs::TempFile::create((target.parent_path() / ".samebits-%%%%%%%%").string());
+    auto draft = create_draft(target.parent_path());
     state.check(llvm::errorToErrorCode(draft.takeError()));
     state.draft.emplace(std::move(*draft));
   }
