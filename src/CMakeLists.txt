@@ -17,6 +17,7 @@ target_link_options(samebits_devices INTERFACE LINKER:--build-id=sha1)
 # The API hides every layer beneath it.
 samebits_layer(api)
 target_link_libraries(samebits_api PRIVATE samebits_devices)
+target_compile_features(samebits_api PUBLIC cxx_std_20)
 add_library(samebits::samebits ALIAS samebits_api)
 
 samebits_layer(cli samebits::samebits CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG llvm_support)
