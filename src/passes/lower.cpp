@@ -45,7 +45,7 @@ Kernel clean_up(Kernel kernel) {
   return kernel;
 }
 
-Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profile) {
+Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profile, Images /*images*/) {
   const bool has_lanes = profile.execution == Execution::Lanes;
   Kernel k = optimize(kernel, has_lanes ? 1024 : 4096);
 
