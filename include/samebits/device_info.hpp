@@ -10,6 +10,8 @@ namespace samebits {
 struct DeviceInfo {
   std::string name;         ///< What `Device::open` takes: "reference", "cpu", "cuda:0".
   std::string description;  ///< For people: the hardware and how it is used.
+  /// Of `vulkan` and `webgpu`, once they are open: what the driver was found to do exactly, such as "f32,fma,i64".
+  std::string profile = {};
 };
 
 /// None of these changes a result.

@@ -35,7 +35,11 @@ struct Warning {
   std::string message;
 };
 
-enum class Target : std::uint8_t { Ir, Cuda };
+enum class Target : std::uint8_t { Ir, Cuda, Spirv, Wgsl };
+
+/// A shader in SPIR-V or WGSL with which an engine finds out whether its device may use a profile. docs/engines.md says
+/// how to run it.
+std::string emit_probe(Target target, std::string_view profile);
 
 class Kernel {
  public:
@@ -57,7 +61,8 @@ class Kernel {
   [[nodiscard]] std::span<const Warning> warnings() const;
 
   /// The kernel in another language. IR text keeps the specialization constants, with their present values as defaults.
-  [[nodiscard]] std::string emit(Target target) const;
+  /// SPIR-V, which is binary, and WGSL keep them too, and assume of a device only `profile`: by default "portable".
+  [[nodiscard]] std::string emit(Target target, std::string_view profile = {}) const;
 
   struct State;
   explicit Kernel(std::shared_ptr<const State> state) : state_(std::move(state)) {}

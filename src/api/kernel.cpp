@@ -1,4 +1,4 @@
-// A kernel: read, specialized, reflected and emitted.
+// A kernel: read, specialized and reflected.
 #include "samebits/kernel.hpp"
 
 #include <fmt/format.h>
@@ -8,12 +8,9 @@
 #include "api/reflect.hpp"
 #include "api/source.hpp"
 #include "api/state.hpp"
-#include "codegen/cuda/writer.hpp"
-#include "frontend/spirv.hpp"
 #include "ir/float_environment.hpp"
 #include "ir/order_dependence.hpp"
 #include "ir/specialize.hpp"
-#include "ir/text.hpp"
 #include "passes/lower.hpp"
 
 namespace samebits {
@@ -127,19 +124,6 @@ std::size_t Kernel::find(std::string_view slot) const {
                 fmt::format("'{}' could be {}; write SET.BINDING", slot, fmt::join(labels, " or ")));
   throw Error(ErrorKind::BadInput, fmt::format("the kernel has no binding '{}'; it has {}{}", slot,
                                                labels.empty() ? "none" : "", fmt::join(labels, ", ")));
-}
-
-std::string Kernel::emit(Target target) const {
-  const ir::DefaultFloatEnvironment environment;
-  switch (target) {
-    case Target::Ir: return ir::print(passes::clean_up(state_->general));
-    case Target::Cuda: {
-      const ir::Kernel& kernel = state_->specialized;
-      const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routines(kernel), {});
-      return codegen::cuda::write(lowered.kernel, lowered.threads).text;
-    }
-  }
-  throw Error(ErrorKind::BadInput, "unknown target");
 }
 
 }  // namespace samebits

@@ -6,6 +6,14 @@
 namespace samebits::cli {
 namespace {
 
+/// A profile is measured when its device is opened. One that fails must not hide the others.
+std::pair<std::string, std::string> profile_or_error(const std::string& name) try {
+  return {"profile", Device::open(name).info().profile};
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::Device) throw;
+  return {"error", error.what()};
+}
+
 class Devices final : public Command {
  public:
   [[nodiscard]] std::string name() const override { return "devices"; }
@@ -15,8 +23,12 @@ class Devices final : public Command {
   void run() override {
     Json list = Json::array();
     for (const DeviceInfo& device : Device::list()) {
-      list.push_back({{"name", device.name}, {"description", device.description}});
+      Json& entry = list.emplace_back(Json{{"name", device.name}, {"description", device.description}});
       if (!json_) fmt::print("{:<11}{}\n", device.name, device.description);
+      if (!device.name.starts_with("vulkan") && !device.name.starts_with("webgpu")) continue;
+      const auto [key, text] = profile_or_error(device.name);
+      entry[key] = text;
+      if (!json_) fmt::print("{:<11}{}: {}\n", "", key, text);
     }
     if (json_) print_json(list);
   }

@@ -12,7 +12,8 @@ namespace samebits::cli {
 class KernelArguments {
  public:
   /// Appends KERNEL, --spec, -D, -I, --entry and --denormals.
-  void declare(Options& options);
+  void declare(Options& options, bool is_required = true);
+  [[nodiscard]] bool is_given() const { return !path_.empty(); }
   /// Reads the kernel and prints its warnings.
   [[nodiscard]] Kernel load() const;
 

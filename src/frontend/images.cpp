@@ -191,6 +191,18 @@ std::vector<std::uint32_t> image_formats(const Importer& in, const Instruction& 
   return formats;
 }
 
+ir::ImageKind image_kind(const Instruction& image_type) {
+  using enum ir::ImageKind;
+  if (image_type[5] != 2) return Sampled;
+  switch (dimensionality(image_type)) {
+    case spv::Dim::Dim1D: return is_arrayed(image_type) ? LineArray : Line;
+    case spv::Dim::Dim3D: return Volume;
+    case spv::Dim::Cube: return is_arrayed(image_type) ? CubeArray : Cube;
+    case spv::Dim::Buffer: return Buffer;
+    default: return is_arrayed(image_type) ? PlaneArray : Plane;
+  }
+}
+
 ir::Address texel_address(Emitter& b, const Place& texel) {
   const std::vector<std::uint32_t> formats = b.kernel()[texel.variable->binding].binding.formats;
   for (const std::uint32_t number : formats) {

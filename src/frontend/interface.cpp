@@ -129,7 +129,8 @@ std::optional<Resource> describe(Importer& in, const Instruction& variable) {
 
   const Instruction& image = *(type.element != nullptr ? type.element : &type)->declaration;
   if (image.op == OpTypeImage) binding.formats = image_formats(in, image);
-  binding.writable &= image[5] == 2;  // A storage image, not a sampled one.
+  binding.image_kind = image_kind(image);
+  binding.writable &= binding.image_kind != ir::ImageKind::Sampled;
   if (!binding.formats.empty()) return resource;
   in.withhold(id, "multisampled images, and the packed formats r11f_g11f_b10f, rgb10_a2 and rgb10_a2ui");
   return std::nullopt;

@@ -49,12 +49,14 @@ std::vector<std::uint32_t> spirv_words(std::string_view bytes, const std::string
 ir::Kernel import_kernel(std::span<const std::uint32_t> words, const std::string& file, const std::string& entry) {
   const ir::DefaultFloatEnvironment environment;
   const Module module(words, file);
-  const Id main = find_entry_point(module, entry)[1];
+  const Instruction entry_point = find_entry_point(module, entry);
+  const Id main = entry_point[1];
   check_capabilities(module);
   validate(module);
 
   ir::Kernel kernel;
   kernel.name = std::filesystem::path(file).stem();
+  kernel.entry = entry_point.text(2);
   Importer in(module, kernel);
   apply_execution_modes(in, main);
   declare_bindings(in, reachable_functions(in, main));

@@ -91,6 +91,7 @@ struct Specialization {
 class Kernel {
  public:
   std::string name;
+  std::string entry = "main";  ///< The name of the shader's entry point, which a drop-in shader keeps.
   Denormals denormals = Denormals::Preserve;
   std::vector<std::string> files;
   std::vector<Specialization> specializations;

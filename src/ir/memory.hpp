@@ -75,6 +75,12 @@ inline constexpr auto texel_formats = [] {
   // clang-format on
 }();
 
+/// How a shader declares an image. All but Sampled are storage images. Only a drop-in shader depends on it.
+enum class ImageKind : std::uint8_t { Plane, Line, Volume, Cube, Buffer, LineArray, PlaneArray, CubeArray, Sampled };
+
+inline constexpr auto image_kind_names = std::to_array<std::string_view>(
+    {"plane", "line", "volume", "cube", "buffer", "line_array", "plane_array", "cube_array", "sampled"});
+
 /// What the host needs to know of a binding.
 struct Binding {
   std::uint32_t set = 0;
@@ -84,6 +90,7 @@ struct Binding {
   std::vector<std::string> aliases;    ///< Further names: of its block, and of other blocks at the same number.
   std::vector<Member> members;         ///< Of a buffer.
   std::vector<std::uint32_t> formats;  ///< Of an image: those that the kernel can handle, the preferred one first.
+  ImageKind image_kind = ImageKind::Plane;
   bool operator==(const Binding&) const = default;
 };
 

@@ -99,6 +99,7 @@ class Parser {
           fmt::format("this is version {} of the IR text, and this samebits reads version {}", version, text::version));
     end_line();
     line_if("kernel", [&] { kernel_.name = in_.string(); });
+    line_if("entry", [&] { kernel_.entry = in_.string(); });
     line_if("files", [&] { files_ = strings(); });
     line_if("denormals", [&] {
       if (in_.accept("flush"))
@@ -209,6 +210,7 @@ class Parser {
     line_if("formats", [&] {
       while (in_.at_word()) binding.formats.push_back(format());
     });
+    line_if("kind", [&] { binding.image_kind = image_kind(); });
     until_brace([&] { binding.members.push_back(member()); });
   }
 
@@ -216,6 +218,12 @@ class Parser {
     for (std::uint32_t format = 0; format < texel_formats.size(); ++format)
       if (in_.accept(texel_formats[format].name)) return format;
     in_.expected("an image format");
+  }
+
+  ImageKind image_kind() {
+    for (std::size_t kind = 0; kind < image_kind_names.size(); ++kind)
+      if (in_.accept(image_kind_names[kind])) return static_cast<ImageKind>(kind);
+    in_.expected("a kind of image");
   }
 
   Member member() {

@@ -69,6 +69,7 @@ class Printer {
   std::string print() && {
     line(fmt::format("{} {}", text::magic, text::version));
     if (!kernel_.name.empty()) line("kernel " + text::quote(kernel_.name));
+    if (kernel_.entry != "main") line("entry " + text::quote(kernel_.entry));
     line(phrase({"files", list(kernel_.files, text::quote)}));
     if (kernel_.denormals == Denormals::Flush) line("denormals flush");
     for (const Specialization& constant : kernel_.specializations) print(constant);
@@ -155,6 +156,8 @@ class Printer {
         line("formats " + list(binding.formats, [](std::uint32_t format) {
                return format < texel_formats.size() ? texel_formats[format].name : "?";
              }));
+      if (binding.image_kind != ImageKind::Plane)
+        line(fmt::format("kind {}", image_kind_names.at(index(binding.image_kind))));
       for (const Member& member : binding.members) {
         std::string shape(name(member.type));
         for (const auto& [count, stride] : member.dimensions) shape += fmt::format("[{} * {}]", count, stride);

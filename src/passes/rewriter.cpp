@@ -63,6 +63,7 @@ void Copier::bind(std::span<const Value> old, std::span<const Value> replacement
 
 Kernel Rewriter::run() {
   out.name = in.name;
+  out.entry = in.entry;
   out.denormals = in.denormals;
   out.files = in.files;
   out.specializations = in.specializations;
