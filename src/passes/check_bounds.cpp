@@ -1,13 +1,15 @@
 // Bounds checks. Each is one unsigned comparison of the index with a limit that is computed once, at the start.
 #include "passes/passes.hpp"
 #include "passes/ranges.hpp"
+#include "passes/shader_types.hpp"
 
 namespace samebits::passes {
 namespace {
 
 class BoundsChecking : public Rewriter {
  public:
-  BoundsChecking(const Kernel& kernel, std::uint32_t gang_lanes) : Rewriter(kernel), ranges_(kernel, gang_lanes) {}
+  BoundsChecking(const Kernel& kernel, std::uint32_t gang_lanes, std::optional<Images> images)
+      : Rewriter(kernel), ranges_(kernel, gang_lanes), images_(images) {}
 
  private:
   /// An access, but for its index.
@@ -20,20 +22,34 @@ class BoundsChecking : public Rewriter {
 
   [[nodiscard]] Reach reach(const Instruction& access) const {
     const Attributes& at = access.attributes;
+    // The stores that fill a word then share a guard, and can become one.
+    if (images_ && is_held_as_words(in[at.memory], *images_) && access.op == Op::Store && at.stride % 4 == 0 &&
+        byte_size(in.accessed_type(access)) < 4)
+      return {at.memory, at.stride, at.offset / 4 * 4 + 1};
     return {at.memory, at.stride, std::uint64_t{at.offset} + byte_size(in.accessed_type(access))};
   }
 
   [[nodiscard]] std::optional<std::uint64_t> fixed_size(MemoryId id) const {
     const Memory& memory = in[id];
     if (memory.space == Space::Push) return memory.binding.fixed_bytes;
-    return is_binding(memory.space) ? std::nullopt : std::optional(in.bytes(memory));
+    return is_binding(memory.space) || !in.is_constant(memory.length) ? std::nullopt : std::optional(in.bytes(memory));
+  }
+
+  Value size_of(MemoryId id) {
+    if (const auto fixed = fixed_size(id)) return b.constant(Type::I32, *fixed);
+    if (is_binding(in[id].space)) return b.apply(Op::Size, {}, {.memory = id});
+    return b(Op::Mul, out[id].length, b.i32(byte_size(in[id].element)));
+  }
+
+  /// The guard of an access to a real image already says that its texel exists.
+  [[nodiscard]] bool needs_check(const Instruction& access) const {
+    return is_access(access.op) && (images_ != Images::Texels || in[access.attributes.memory].space != Space::Image);
   }
 
   /// How many indices are in bounds. With a stride of zero, the index counts as zero.
   Value limit(const Reach& reach) {
     if (reach.end > all_ones(Type::I32)) return b.i32(0);
-    const auto fixed = fixed_size(reach.memory);
-    const Value size = fixed ? b.constant(Type::I32, *fixed) : b.apply(Op::Size, {}, {.memory = reach.memory});
+    const Value size = size_of(reach.memory);
     const Value end = b.constant(Type::I32, reach.end);
     const Value further = b(Op::UDiv, b(Op::Sub, size, end), b.i32(std::max(reach.stride, 1U)));
     const Value count = b(Op::Add, further, b.i32(1));
@@ -42,14 +58,14 @@ class BoundsChecking : public Rewriter {
 
   void rewrite_body() override {
     for_each_instruction(in.body, [&](const Instruction& access) {
-      if (is_access(access.op) && !fixed_size(access.attributes.memory) && !limits_.contains(reach(access)))
+      if (needs_check(access) && !fixed_size(access.attributes.memory) && !limits_.contains(reach(access)))
         limits_[reach(access)] = limit(reach(access));
     });
     Rewriter::rewrite_body();
   }
 
   void rewrite(const Instruction& instruction) override {
-    if (is_access(instruction.op)) return check(instruction);
+    if (needs_check(instruction)) return check(instruction);
     if (kind(instruction.op) != Kind::Exact) return copy(instruction);
     const Range range = ranges_.of(instruction.result());
     if (range.least != range.most) return copy(instruction);
@@ -62,16 +78,20 @@ class BoundsChecking : public Rewriter {
     Values operands = mapped(access.operands);
     if (where.stride == 0) operands[0] = b.i32(0);
     if (!size || ranges_.of_index(access).most * where.stride + where.end > *size)
-      operands[1] = b(Op::And, operands[1], b(Op::ULt, operands[0], size ? limit(where) : limits_[where]));
+      operands[1] =
+          b(Op::And, operands[1], b(Op::ULt, operands[0], limits_.contains(where) ? limits_[where] : limit(where)));
     copy(access, operands);
   }
 
   const Ranges ranges_;
+  const std::optional<Images> images_;
   std::map<Reach, Value> limits_;
 };
 
 }  // namespace
 
-Kernel check_bounds(const Kernel& kernel, std::uint32_t gang_lanes) { return BoundsChecking(kernel, gang_lanes).run(); }
+Kernel check_bounds(const Kernel& kernel, std::uint32_t gang_lanes, std::optional<Images> images) {
+  return BoundsChecking(kernel, gang_lanes, images).run();
+}
 
 }  // namespace samebits::passes

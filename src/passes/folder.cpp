@@ -89,6 +89,7 @@ std::optional<Value> Folder::fold(const Expression& e) {
   if (operands.size() != 2) return std::nullopt;
   if (x == y && is_idempotent(e.op)) return x;
   if (x == y && (e.op == Sub || e.op == Xor)) return b.zero(e.type);
+  if (bits(x) == 0 && (e.op == Shl || e.op == LShr || e.op == AShr || e.op == UMulHigh)) return x;
   const auto constant = bits(y);
   return constant ? fold_with_constant(e, *constant) : std::nullopt;
 }
@@ -110,7 +111,7 @@ std::optional<Value> Folder::fold_with_constant(const Expression& e, Bits consta
   if (kind(e.op) != Kind::Exact) return std::nullopt;
 
   if (neutral_value(e.op, e.type) == constant) return x;
-  if (constant == 0 && (e.op == Mul || e.op == And)) return y;
+  if (constant == 0 && (e.op == Mul || e.op == UMulHigh || e.op == And)) return y;
   if (constant == all_ones(e.type) && e.op == Or) return y;
   if (constant == all_ones(e.type) && e.op == Xor) return f(Not, x);
   if (constant % bit_width(e.type) == 0 && (e.op == Shl || e.op == LShr || e.op == AShr)) return x;
@@ -125,6 +126,7 @@ std::optional<Value> Folder::fold_with_constant(const Expression& e, Bits consta
 std::optional<Value> Folder::fold_comparison(const Expression& e) {
   const auto [x, y, _] = e.operands;
   if (x == y) return b.boolean(e.op == Eq || e.op == ULe || e.op == SLe);
+  if ((e.op == ULt && bits(y) == 0) || (e.op == ULe && bits(x) == 0)) return b.boolean(e.op == ULe);
   // This is how a bool comes back from being kept as a number.
   const Expression* choice = match(x, Select);
   if (choice == nullptr || !bits(y)) return std::nullopt;

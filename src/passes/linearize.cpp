@@ -119,8 +119,7 @@ class Linearization : public Rewriter {
   [[nodiscard]] bool is_worth_skipping(const Region& region) const {
     if (lockstep_ == Lockstep::Everything) return cost(region) > cost_of_skipping;
     return any_instruction(region, [&](const Instruction& instruction) {
-      return (instruction.op == Op::Loop || lockstep_ != Lockstep::Barriers) &&
-             runs_in_lockstep(instruction, lockstep_);
+      return (instruction.op == Op::Loop || !spans_workgroup(lockstep_)) && runs_in_lockstep(instruction, lockstep_);
     });
   }
 
@@ -219,7 +218,7 @@ class Linearization : public Rewriter {
     b.break_to(native_.label, b.zeros(native_.results));
   }
 
-  Value any(Value mask) { return b(lockstep_ == Lockstep::Barriers ? Op::WorkgroupAny : Op::GangAny, mask); }
+  Value any(Value mask) { return b(spans_workgroup(lockstep_) ? Op::WorkgroupAny : Op::GangAny, mask); }
 
   Address variable(const char* name, Value initial) {
     const Address address = b.variable(name, out.type(initial));

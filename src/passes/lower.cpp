@@ -37,6 +37,47 @@ std::uint32_t choose_gang_lanes(const Kernel& kernel, const Profile& profile) {
   return is_crowded || kernel.invocations() <= profile.vector_lanes ? profile.vector_lanes : 2 * profile.vector_lanes;
 }
 
+/// Reduces arithmetic to what all devices do alike. NaNs come first, because what follows looks at bits.
+Kernel lower_arithmetic(Kernel k, const Kernel& routines, [[maybe_unused]] const Profile& profile) {
+  const Denormals denormals = k.denormals;
+  k = mend_nans(lower_float_atomics(k));
+  if (denormals == Denormals::Flush) k = flush_subnormals(k);
+  k = inline_elementary(k, routines, denormals);
+  return tidy(guard_edge_cases(clean_up(widen_halves(k))));
+}
+
+/// Makes every invocation take part in each barrier and subgroup operation, the inactive ones under a mask.
+Kernel gather_in_gangs(Kernel k, std::uint32_t lanes, bool pads) {
+  k = tidy(lower_queries(zero_memory(k), lanes, pads));
+  if (holds(k.body, Kind::Workgroup)) k = clean_up(linearize(k, Lockstep::Barriers));
+  return holds(k.body, Kind::Subgroup) ? expand_reductions(clean_up(linearize(k, Lockstep::SubgroupOperations))) : k;
+}
+
+/// Likewise where there are no gangs, and the whole workgroup must stand in for them.
+Kernel gather_in_workgroup(Kernel k) {
+  k = tidy(zero_memory(k));
+  if (holds(k.body, Kind::Workgroup) || holds(k.body, Kind::Subgroup))
+    k = clean_up(linearize(k, Lockstep::Collectives));
+  return tidy(emulate_subgroups(k));
+}
+
+Lowered lower_shader(const Kernel& kernel, const Kernel& routines, const Profile& profile, Images images) {
+  Kernel k = optimize(legalize_preamble(kernel, profile), 4096);
+  const bool has_fixed_size = std::ranges::all_of(k.workgroup_size, [&](Value side) { return k.is_constant(side); });
+  const bool has_gangs = profile.subgroups && has_fixed_size && holds(k.body, Kind::Subgroup);
+  k = has_gangs ? gather_in_gangs(std::move(k), subgroup_size, true) : gather_in_workgroup(std::move(k));
+  k = lower_arithmetic(std::move(k), routines, profile);
+
+  k = group_accesses(tidy(check_bounds(k, subgroup_size, images)));
+  k = tidy(legalize_types(legalize_memory(k, profile, images), profile));
+  k = group_accesses(remove_dead_code(legalize_exits(tidy(k))));
+  if (!has_gangs) return {std::move(k)};
+
+  const std::uint32_t threads = (k.invocations() + subgroup_size - 1) / subgroup_size * subgroup_size;
+  k.workgroup_size = {k.constant(Type::I32, threads), k.constant(Type::I32, 1), k.constant(Type::I32, 1)};
+  return {std::move(k), subgroup_size, threads};
+}
+
 }  // namespace
 
 Kernel clean_up(Kernel kernel) {
@@ -45,24 +86,17 @@ Kernel clean_up(Kernel kernel) {
   return kernel;
 }
 
-Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profile, Images /*images*/) {
+Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profile, Images images) {
+  if (profile.execution == Execution::Shader) return lower_shader(kernel, routines, profile, images);
   const bool has_lanes = profile.execution == Execution::Lanes;
   Kernel k = optimize(kernel, has_lanes ? 1024 : 4096);
 
-  // Make every invocation take part in each barrier and subgroup operation, the inactive ones under a mask.
   const bool has_subgroups = holds(k.body, Kind::Subgroup);
   const std::uint32_t lanes = choose_gang_lanes(k, profile);
   const std::uint32_t gangs = (k.invocations() + lanes - 1) / lanes;
   const bool pads = has_lanes || has_subgroups;
-  k = tidy(lower_queries(zero_memory(k), lanes, pads));
-  if (holds(k.body, Kind::Workgroup)) k = clean_up(linearize(k, Lockstep::Barriers));
-  if (has_subgroups) k = expand_reductions(clean_up(linearize(k, Lockstep::SubgroupOperations)));
-
-  // Reduce arithmetic to what all devices do alike. NaNs come first, because what follows looks at bits.
-  k = mend_nans(lower_float_atomics(k));
-  if (kernel.denormals == Denormals::Flush) k = flush_subnormals(k);
-  k = inline_elementary(k, routines, kernel.denormals);
-  k = tidy(guard_edge_cases(clean_up(widen_halves(k))));
+  k = gather_in_gangs(std::move(k), lanes, pads);
+  k = lower_arithmetic(std::move(k), routines, profile);
 
   if (has_lanes) k = clean_up(linearize(k, Lockstep::Everything));
   k = tidy(check_bounds(k, lanes));

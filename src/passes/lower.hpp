@@ -2,23 +2,9 @@
 #pragma once
 
 #include "ir/kernel.hpp"
+#include "passes/profile.hpp"
 
 namespace samebits::passes {
-
-/// How a device runs invocations.
-enum class Execution : std::uint8_t {
-  /// Each invocation is a thread that can branch by itself, and the device has barriers.
-  Threads,
-  /// One thread runs a whole workgroup, with a gang of invocations in the lanes of each vector.
-  Lanes,
-};
-
-/// What lowering needs to know of a device.
-struct Profile {
-  Execution execution = Execution::Threads;
-  std::uint32_t vector_lanes = 32;      ///< Of 32 bits each, in a vector register.
-  std::uint32_t vector_registers = 32;  ///< How many of those there are.
-};
 
 /// What an image is to a shader.
 enum class Images : std::uint8_t {

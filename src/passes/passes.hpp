@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/kernel.hpp"
+#include "passes/lower.hpp"
 
 namespace samebits::passes {
 
@@ -30,6 +31,7 @@ ir::Kernel lower_queries(const ir::Kernel& kernel, std::uint32_t gang_lanes, boo
 
 enum class Lockstep : std::uint8_t {
   Barriers,            ///< The workgroup goes through the constructs that hold a barrier together.
+  Collectives,         ///< Likewise through those that hold a subgroup operation.
   SubgroupOperations,  ///< Each gang goes through those that hold a subgroup operation together.
   Everything,          ///< Each gang goes through all constructs together.
 };
@@ -39,6 +41,9 @@ ir::Kernel linearize(const ir::Kernel& kernel, Lockstep lockstep);
 
 /// Spells out reduce and scan as shuffles. Every lane must take part in each.
 ir::Kernel expand_reductions(const ir::Kernel& kernel);
+
+/// Runs subgroup operations through workgroup memory and barriers. The whole workgroup must take part in each.
+ir::Kernel emulate_subgroups(const ir::Kernel& kernel);
 
 /// Turns the program of a gang into that of a workgroup: a loop over the gangs for each stretch between barriers.
 ir::Kernel split_at_barriers(const ir::Kernel& kernel, std::uint32_t gangs);
@@ -68,9 +73,26 @@ ir::Kernel guard_edge_cases(const ir::Kernel& kernel);
 
 /// Adds a bounds check to the guard of each access that ranges cannot prove safe, and folds the comparisons that they
 /// decide. No later pass may move an access past a branch.
-ir::Kernel check_bounds(const ir::Kernel& kernel, std::uint32_t gang_lanes);
+///
+/// `images` is given for a shader. There a store may spill into the padding of a binding's last word.
+ir::Kernel check_bounds(const ir::Kernel& kernel, std::uint32_t gang_lanes, std::optional<Images> images = {});
 
 /// Makes the accesses of each run (see ir/access_run.hpp) adjacent.
 ir::Kernel group_accesses(ir::Kernel kernel);
+
+// Lowering to what SPIR-V and WGSL have.
+
+/// Leaves in the preamble only what sizes need, as operations that both have. Refuses what they cannot state.
+ir::Kernel legalize_preamble(const ir::Kernel& kernel, const Profile& profile);
+
+/// Accesses bindings by words, and gives arrays elements of the profile's types. It needs `check_bounds`.
+ir::Kernel legalize_memory(const ir::Kernel& kernel, const Profile& profile, Images images);
+
+/// Holds narrow values in i32, and 64-bit ones in two where the profile has no i64. A float that the profile lacks may
+/// only be moved. It needs `guard_edge_cases` and `legalize_memory`.
+ir::Kernel legalize_types(const ir::Kernel& kernel, const Profile& profile);
+
+/// Leaves no block, and no break but from the innermost loop. `simplify` would undo it.
+ir::Kernel legalize_exits(const ir::Kernel& kernel);
 
 }  // namespace samebits::passes

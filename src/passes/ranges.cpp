@@ -122,6 +122,13 @@ Range Ranges::compute(const Instruction& instruction) const {
   const Range anything = {0, all_ones(type)};
   const Values& operands = instruction.operands;
   Op op = instruction.op;
+  if (op == LocalIndex || op == LocalId) {
+    const std::span sides(kernel_.workgroup_size);
+    Bits count = 1;
+    for (const Value side : op == LocalId ? sides.subspan(instruction.attributes.number, 1) : sides.subspan(0))
+      count = std::min(count * of(side).most, anything.most);
+    return {0, count - 1};
+  }
   if (op == GangLane) return {0, gang_lanes_ - 1};
   if (op == Gang) return {0, (kernel_.invocations() - 1) / gang_lanes_};
   if (kind(op) != Kind::Exact || is_float(type)) return anything;

@@ -7,7 +7,7 @@ namespace samebits::passes {
 
 bool runs_in_lockstep(const Instruction& instruction, Lockstep lockstep) {
   return lockstep == Lockstep::Everything || holds(instruction, Kind::Workgroup) ||
-         (lockstep == Lockstep::SubgroupOperations && holds(instruction, Kind::Subgroup));
+         (lockstep != Lockstep::Barriers && holds(instruction, Kind::Subgroup));
 }
 
 Uniformity::Uniformity(const Kernel& kernel, Lockstep lockstep)
@@ -58,12 +58,16 @@ void Uniformity::scan_break(Label target) {
 
 bool Uniformity::is_varying(const Instruction& instruction) const {
   if (instruction.is_construct()) return is_divergent(instruction);
-  const bool among_workgroup = lockstep_ == Lockstep::Barriers;
+  const bool among_workgroup = spans_workgroup(lockstep_);
   const bool is_one_thread = lockstep_ == Lockstep::Everything;
   if (among_workgroup && kind(instruction.op) == Kind::Subgroup) return true;
   if (kind(instruction.op) == Kind::Write) return true;
 
   switch (instruction.op) {
+    case Op::LocalId:
+    case Op::LocalIndex:
+    case Op::SubgroupId:
+    case Op::SubgroupLane:
     case Op::GangLane:
     case Op::Scan: return true;
     case Op::Gang: return among_workgroup;

@@ -7,10 +7,15 @@
 
 namespace samebits::passes {
 
+/// Whether it is the workgroup that goes together, and not a gang.
+constexpr bool spans_workgroup(Lockstep lockstep) {
+  return lockstep == Lockstep::Barriers || lockstep == Lockstep::Collectives;
+}
+
 /// Whether `lockstep` takes an instruction through with masks. Otherwise the device branches by itself there.
 bool runs_in_lockstep(const Instruction& instruction, Lockstep lockstep);
 
-/// The facts of a kernel's body, among the workgroup for Lockstep::Barriers and otherwise among a gang.
+/// The facts of a kernel's body, among the workgroup or among a gang.
 ///
 /// A value is uniform if all active invocations agree on it, and inactive ones would compute it too. A construct is
 /// divergent if invocations may come to its end by different ways or at different times: an if on a varying condition,

@@ -27,9 +27,10 @@ class Zeroing : public Rewriter {
     find_uncleared(in.body, {}, uncleared);
     bool needs_barrier = false;
     for (const MemoryId memory : uncleared) {
-      if (in[memory].space == Space::Private) zero(memory, b.i32(0), 1);
+      if (in[memory].space == Space::Private) zero(memory, b.i32(0), b.i32(1));
       if (in[memory].space != Space::Workgroup) continue;
-      zero(memory, b.query(Op::LocalIndex), in.invocations());
+      const auto [x, y, z] = out.workgroup_size;
+      zero(memory, b.query(Op::LocalIndex), b(Op::Mul, b(Op::Mul, x, y), z));
       needs_barrier = true;
     }
     if (needs_barrier) b.emit(Op::Barrier);
@@ -38,16 +39,16 @@ class Zeroing : public Rewriter {
 
   void rewrite(const Instruction& instruction) override {
     if (instruction.op != Op::Clear) return copy(instruction);
-    zero(instruction.attributes.memory, b.i32(0), 1);
+    zero(instruction.attributes.memory, b.i32(0), b.i32(1));
   }
 
   /// Zeroes every `step`th element from `first`, which is below `step`. The last may be outside, and is then not
   /// stored.
-  void zero(MemoryId memory, Value first, std::uint32_t step) {
+  void zero(MemoryId memory, Value first, Value step) {
     const Type type = in[memory].element;
-    b.repeat(b.i32((in.number(in[memory].length) + step - 1) / step), [&](Value i) {
-      b.store(b.element(memory, type, b(Op::Add, b(Op::Mul, i, b.i32(step)), first)), b.zero(type));
-    });
+    const Value rounded_up = b(Op::Add, out[memory].length, b(Op::Sub, step, b.i32(1)));
+    b.repeat(b(Op::UDiv, rounded_up, step),
+             [&](Value i) { b.store(b.element(memory, type, b(Op::Add, b(Op::Mul, i, step), first)), b.zero(type)); });
   }
 };
 
