@@ -9,10 +9,8 @@ from pathlib import Path
 
 from mpmath import mp, mpf  # type: ignore[import-untyped]
 
-OUTPUT = Path(__file__).resolve().parent.parent / "kernels" / "elementary" / "coefficients.glsl"
-HEADER = """\
-// Constants and minimax polynomials. Written by scripts/coefficients.py: change that, not this.
-// Evaluating a polynomial in f64 adds less than 2^-50 to its stated error."""
+KERNELS = Path(__file__).resolve().parent.parent / "kernels"
+HEADER = "// Constants and minimax polynomials. Written by scripts/coefficients.py: change that, not this."
 
 PRECISION_BITS = 320
 GRID_POINTS = 2000
@@ -22,6 +20,9 @@ TWO_CHAIN_TERMS = 12
 # A float times a piece of 29 bits fits in a double.
 PIECE_BITS = 29
 PIECE_COUNT = 9
+# The integer route reads five words of 1 / (2 pi), from up to two words before the point to three after it.
+TURN_WORDS_BEFORE_POINT = 2
+TURN_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,19 @@ POLYNOMIALS = [
 ]
 
 
+def odd_part(function: Callable[[mpf], mpf]) -> Callable[[mpf], mpf]:
+    return lambda x: function(mp.sqrt(x)) / mp.sqrt(x)
+
+
+# Each lies in [1/2, 1], and has coefficients that are all positive or alternate in sign.
+INTEGER_POLYNOMIALS = [
+    Polynomial("decay", "(1 - e^-x) / x", 12, 0, 0.6932, lambda x: -mp.expm1(-x) / x),
+    Polynomial("atanh", "atanh(sqrt(x)) / (2 sqrt(x))", 9, 0, 0.02944, odd_part(lambda x: mp.atanh(x) / 2)),
+    Polynomial("sine", "sin(pi sqrt(x) / 2) / (2 sqrt(x))", 10, 0, 1, odd_part(lambda x: mp.sinpi(x / 2) / 2)),
+    Polynomial("arctangent", "atan(sqrt(x)) / sqrt(x)", 13, 0, 0.1716, odd_part(mp.atan)),
+]
+
+
 @dataclass(frozen=True)
 class Sample:
     x: mpf
@@ -96,8 +110,8 @@ def extrema(samples: Sequence[Sample], coefficients: Sequence[mpf]) -> list[Samp
     return [max(run, key=lambda pair: abs(pair[0]))[1] for _, run in runs]
 
 
-def fit(polynomial: Polynomial) -> tuple[list[float], float]:
-    """Remez's exchange. Returns the coefficients as doubles, lowest power first, and log2 of their error."""
+def fit(polynomial: Polynomial, rounded: Callable[[mpf], mpf]) -> tuple[list[mpf], str]:
+    """Remez's exchange. Returns the rounded coefficients, lowest power first, and a comment that states their error."""
     samples = sample(polynomial)
     # A lopsided start, since a symmetric one would hold x = 0, where a weight may vanish.
     reference = samples[:: GRID_POINTS // (polynomial.terms + 1) + 1]
@@ -105,8 +119,13 @@ def fit(polynomial: Polynomial) -> tuple[list[float], float]:
         reference = extrema(samples, level(reference))
         if len(reference) != polynomial.terms + 1:
             raise ArithmeticError(f"the error of {polynomial.name} does not alternate {polynomial.terms} times")
-    coefficients = [float(c) for c in level(reference)]
-    return coefficients, float(mp.log(max(abs(s.error(coefficients)) for s in samples), 2))
+    coefficients = [rounded(c) for c in level(reference)]
+    bound = math.ceil(mp.log(max(abs(s.error(coefficients)) for s in samples), 2) * 10) / 10
+    domain = f"[{polynomial.low}, {polynomial.high}]"
+    return coefficients, f"// {polynomial.formula} on {domain}; {polynomial.measure} below 2^{bound}."
+
+
+# The f64 route.
 
 
 def literal(value: mpf) -> str:
@@ -120,7 +139,7 @@ def horner(name: str, variable: str, coefficients: Sequence[float]) -> list[str]
 
 
 def polynomial_source(polynomial: Polynomial) -> str:
-    coefficients, error = fit(polynomial)
+    coefficients, comment = fit(polynomial, float)
     if polynomial.terms < TWO_CHAIN_TERMS:
         body = [*horner("p", "x", coefficients), "    return p;"]
     else:
@@ -130,15 +149,7 @@ def polynomial_source(polynomial: Polynomial) -> str:
             *horner("odd", "square", coefficients[1::2]),
             "    return fma(odd, x, even);",
         ]
-    bound = math.ceil(error * 10) / 10
-    return "\n".join(
-        [
-            f"// {polynomial.formula} on [{polynomial.low}, {polynomial.high}]; {polynomial.measure} below 2^{bound}.",
-            f"double {polynomial.name}_polynomial(double x) {{",
-            *body,
-            "}",
-        ]
-    )
+    return "\n".join([comment, f"double {polynomial.name}_polynomial(double x) {{", *body, "}"])
 
 
 def wide_source(name: str, value: mpf) -> str:
@@ -174,17 +185,89 @@ def two_over_pi_source() -> str:
     )
 
 
-def main() -> None:
-    mp.prec = PRECISION_BITS
+def f64_sections() -> list[str]:
     constants = {"PI": +mp.pi, "LN_2": +mp.ln2, "LOG2_E": 1 / mp.ln2}
-    sections = [
-        HEADER,
+    return [
+        HEADER + "\n// Evaluating a polynomial in f64 adds less than 2^-50 to its stated error.",
         "\n".join(wide_source(name, value) for name, value in constants.items()),
         inverse_pi_source(),
         two_over_pi_source(),
         *map(polynomial_source, POLYNOMIALS),
     ]
-    OUTPUT.write_text("\n\n".join(sections) + "\n")
+
+
+# The integer route.
+
+
+def leading_bits(fraction: mpf, count: int) -> int:
+    return int(mp.floor(mp.ldexp(fraction, count)))
+
+
+def fraction_literal(fraction: mpf) -> str:
+    return f"0x{leading_bits(fraction, 64):016x}UL"
+
+
+def nearest_fraction(value: mpf) -> mpf:
+    return mp.ldexp(min(mp.nint(mp.ldexp(value, 64)), 2**64 - 1), -64)
+
+
+def table_source(element: str, name: str, literals: Sequence[str], per_line: int) -> str:
+    lines = [", ".join(literals[i : i + per_line]) for i in range(0, len(literals), per_line)]
+    return f"const {element} {name}[{len(literals)}] = {element}[](\n    " + ",\n    ".join(lines) + ");"
+
+
+def integer_polynomial_source(polynomial: Polynomial) -> str:
+    coefficients, comment = fit(polynomial, nearest_fraction)
+    sign = int(mp.sign(coefficients[1]))
+    if any(c * sign**power <= 0 for power, c in enumerate(coefficients)):
+        raise ArithmeticError(f"the signs of {polynomial.name} follow no pattern")
+    leading, *rest = (fraction_literal(abs(c)) for c in reversed(coefficients))
+    table = f"{polynomial.name.upper()}_TERMS"
+    return "\n".join(
+        [
+            comment,
+            table_source("uint64_t", table, rest, 4),
+            f"uint64_t {polynomial.name}_polynomial(uint64_t x) {{",
+            f"    uint64_t p = {leading};",
+            f"    for (int i = 0; i < {len(rest)}; ++i) p = {table}[i] {'+' if sign > 0 else '-'} times(p, x);",
+            "    return p;",
+            "}",
+        ]
+    )
+
+
+def real_source(name: str, value: mpf) -> str:
+    significand, exponent = mp.frexp(value)
+    return f"const Real {name} = Real(false, {fraction_literal(significand)}, {exponent});"
+
+
+def turns_per_radian_source() -> str:
+    ends = (32 * (index + 1 - TURN_WORDS_BEFORE_POINT) for index in range(TURN_WORDS))
+    words = [f"0x{leading_bits(1 / (2 * mp.pi), end) % 2**32:08x}u" for end in ends]
+    comment = f"// 1 / (2 pi), with {TURN_WORDS_BEFORE_POINT} words before the point."
+    return comment + "\n" + table_source("uint", "TURNS_PER_RADIAN", words, 5)
+
+
+def integer_sections() -> list[str]:
+    reals = {"REAL_LN_2": +mp.ln2, "REAL_LOG2_E": 1 / mp.ln2, "REAL_QUARTER_PI": mp.pi / 4}
+    fractions = {"ROOT_OF_HALF": mp.sqrt(0.5), "TAN_OF_EIGHTH_PI": mp.tan(mp.pi / 8)}
+    constants = [
+        *(real_source(name, value) for name, value in reals.items()),
+        f"const uint LN_2_NEXT_16_BITS = 0x{leading_bits(+mp.ln2, 80) % 2**16:04x}u;",
+        *(f"const uint64_t {name} = {fraction_literal(value)};" for name, value in fractions.items()),
+    ]
+    return [
+        HEADER + "\n// Each step of a polynomial adds less than 3 units, which each later step multiplies by x.",
+        "\n".join(constants),
+        turns_per_radian_source(),
+        *map(integer_polynomial_source, INTEGER_POLYNOMIALS),
+    ]
+
+
+def main() -> None:
+    mp.prec = PRECISION_BITS
+    for route, sections in {"elementary": f64_sections(), "integer": integer_sections()}.items():
+        (KERNELS / route / "coefficients.glsl").write_text("\n\n".join(sections) + "\n")
 
 
 if __name__ == "__main__":

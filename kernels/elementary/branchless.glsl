@@ -11,7 +11,10 @@ const double INTEGER_SHIFT = 6755399441055744.0LF;
 
 const uint64_t SIGN_BIT = 1UL << 63;
 
+bool choose(bool condition, bool yes, bool no) { return condition ? yes : no; }
 int choose(bool condition, int yes, int no) { return condition ? yes : no; }
+uint choose(bool condition, uint yes, uint no) { return condition ? yes : no; }
+uint64_t choose(bool condition, uint64_t yes, uint64_t no) { return condition ? yes : no; }
 float choose(bool condition, float yes, float no) { return condition ? yes : no; }
 double choose(bool condition, double yes, double no) { return condition ? yes : no; }
 
