@@ -46,7 +46,7 @@ uint atan_bits(uint x, Encoding format) {
 }
 
 // Whether atan2(y, x) > 4 t, for fractions y, |x| and t. That is the sign of y cos(4 t) - x sin(4 t), whose Taylor
-// series this sums. The error is as if the angle were off by a relative 2^-89 at t = 2^-29, and 2^-108 from t = 2^-9 up.
+// series this sums. The error is as if the angle were off by 2^-112, or by 2^-118 if it is below 2^-20.
 bool outlined_is_angle_above(uint64_t y, uint64_t x, bool is_x_negative, uint64_t t) {
     LongFraction sum = LONG_ZERO;
     LongFraction term = from_word(1u << 29);  // (4 t)^n / n!, over 8 to fit.

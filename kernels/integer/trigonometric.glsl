@@ -12,13 +12,21 @@ struct Turn {
 // The 32 bits that start `count` bits into a pair of words.
 uint bits_from(uint first, uint second, int count) { return first << count | second >> 1 >> (31 - count); }
 
+// TURNS_PER_RADIAN[i + offset], for i in [0, 5] and a constant offset. Drivers compile selections far faster than a
+// table that each lane indexes differently.
+uint turn_word(int i, int offset) {
+    uint early = choose(i == 0, TURNS_PER_RADIAN[offset], TURNS_PER_RADIAN[offset + 1]);
+    uint middle = choose(i == 2, TURNS_PER_RADIAN[offset + 2], TURNS_PER_RADIAN[offset + 3]);
+    uint late = choose(i == 4, TURNS_PER_RADIAN[offset + 4], TURNS_PER_RADIAN[offset + 5]);
+    return choose(i < 2, early, choose(i < 4, middle, late));
+}
+
 // |x| / (2 pi) within 2 units. Earlier bits of the constant than those it takes only add whole turns.
 Turn to_turn(Real x) {
     int start = clamp(x.exponent, SMALLEST_ANGLE_EXPONENT, 128) + 32;
     int i = start >> 5;
     int count = start & 31;
-    uint a = TURNS_PER_RADIAN[i], b = TURNS_PER_RADIAN[i + 1], c = TURNS_PER_RADIAN[i + 2];
-    uint d = TURNS_PER_RADIAN[i + 3], e = TURNS_PER_RADIAN[i + 4];
+    uint a = turn_word(i, 0), b = turn_word(i, 1), c = turn_word(i, 2), d = turn_word(i, 3), e = turn_word(i, 4);
     LongFraction window = LongFraction(join(bits_from(a, b, count), bits_from(b, c, count)),
                                        join(bits_from(c, d, count), bits_from(d, e, count)));
     LongFraction product = times(window, upper(x.significand));
