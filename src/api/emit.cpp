@@ -26,7 +26,7 @@ std::string Kernel::emit(Target target, std::string_view profile) const {
   if (!profile.empty()) throw Error(ErrorKind::BadInput, "only SPIR-V and WGSL have a profile");
   if (target == Target::Ir) return ir::print(passes::clean_up(state_->general));
   const ir::Kernel& kernel = state_->specialized;
-  const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routines(kernel), {});
+  const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routine, {});
   return codegen::cuda::write(lowered.kernel, lowered.threads).text;
 }
 

@@ -65,7 +65,7 @@ class Device {
   [[nodiscard]] virtual std::unique_ptr<Memory> allocate(std::size_t bytes) const = 0;
 
   /// The kernel is verified and specialized, and no pass has touched it. It does not outlive this call. All that is
-  /// slow, `frontend::builtin_routines` and `passes::lower` included, belongs inside `cache.fetch`, under a key of
+  /// slow, `passes::lower` included, belongs inside `cache.fetch`, under a key of
   /// `ir::print(kernel)` and whatever else decides the code.
   [[nodiscard]] virtual std::unique_ptr<Program> compile(const ir::Kernel& kernel, const Cache& cache) const = 0;
 };

@@ -1,24 +1,27 @@
-// The library of kernels/routines.comp, which the build embeds.
+// The modules under kernels/, which the build embeds. They are apart so that a kernel pays only for those it uses.
 #include <cstdint>
-#include <set>
+#include <stdexcept>
 
 #include "frontend/spirv.hpp"
 
 namespace samebits::frontend {
 namespace {
+#include "integer.spv.h"
 #include "routines.spv.h"
+#include "soft32.spv.h"
+#include "soft64.spv.h"
 }  // namespace
 
-std::span<const std::uint32_t> builtin_module() { return routine_words; }
+std::span<const std::uint32_t> builtin_module(std::string_view module) {
+  if (module == "routines") return routines_words;
+  if (module == "integer") return integer_words;
+  if (module == "soft32") return soft32_words;
+  if (module == "soft64") return soft64_words;
+  throw std::logic_error("there is no built-in module " + std::string(module));
+}
 
-ir::Kernel builtin_routines(const ir::Kernel& user) {
-  std::set<std::string> names;
-  ir::for_each_instruction(user, [&](const ir::Instruction& instruction) {
-    if (ir::kind(instruction.op) != ir::Kind::Elementary || instruction.op == ir::Op::RsqrtEstimate) return;
-    const bool is_half = user.type(instruction.result()) == ir::Type::F16;
-    names.insert("sb_" + std::string(ir::name(instruction.op)) + (is_half ? "_f16" : ""));
-  });
-  return import_routines(builtin_module(), std::vector(names.begin(), names.end()));
+ir::Kernel builtin_routine(std::string_view module, const std::string& name) {
+  return import_routines(builtin_module(module), {&name, 1});
 }
 
 }  // namespace samebits::frontend

@@ -28,10 +28,9 @@ ir::Kernel import_routines(std::span<const std::uint32_t> words);
 /// Likewise for the functions of these names alone.
 ir::Kernel import_routines(std::span<const std::uint32_t> words, std::span<const std::string> names);
 
-/// The routines of kernels/routines.comp that the Elementary operations of `user` need: `sb_sin` for a sine of f32, and
-/// `sb_sin_f16` for one of f16.
-ir::Kernel builtin_routines(const ir::Kernel& user);
-/// The module that they come from.
-std::span<const std::uint32_t> builtin_module();
+/// The SPIR-V of kernels/MODULE.comp.
+std::span<const std::uint32_t> builtin_module(std::string_view module = "routines");
+/// One function of it, as the last routine of a kernel. This is the library that `passes::lower` takes.
+ir::Kernel builtin_routine(std::string_view module, const std::string& name);
 
 }  // namespace samebits::frontend

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "ir/joins.hpp"
+#include "passes/floats.hpp"
 #include "passes/passes.hpp"
 
 namespace samebits::passes {
@@ -37,13 +38,9 @@ std::uint32_t choose_gang_lanes(const Kernel& kernel, const Profile& profile) {
   return is_crowded || kernel.invocations() <= profile.vector_lanes ? profile.vector_lanes : 2 * profile.vector_lanes;
 }
 
-/// Reduces arithmetic to what all devices do alike. NaNs come first, because what follows looks at bits.
-Kernel lower_arithmetic(Kernel k, const Kernel& routines, [[maybe_unused]] const Profile& profile) {
-  const Denormals denormals = k.denormals;
-  k = mend_nans(lower_float_atomics(k));
-  if (denormals == Denormals::Flush) k = flush_subnormals(k);
-  k = inline_elementary(k, routines, denormals);
-  return tidy(guard_edge_cases(clean_up(widen_halves(k))));
+/// Reduces arithmetic to what the device does exactly.
+Kernel lower_arithmetic(const Kernel& k, const Library& routines, const Profile& profile) {
+  return tidy(guard_edge_cases(lower_floats(k, routines, profile)));
 }
 
 /// Makes every invocation take part in each barrier and subgroup operation, the inactive ones under a mask.
@@ -61,12 +58,13 @@ Kernel gather_in_workgroup(Kernel k) {
   return tidy(emulate_subgroups(k));
 }
 
-Lowered lower_shader(const Kernel& kernel, const Kernel& routines, const Profile& profile, Images images) {
+Lowered lower_shader(const Kernel& kernel, const Library& routines, Profile profile, Images images) {
+  profile.f64 &= profile.f32 && profile.i64;  // its bits are an i64
   Kernel k = optimize(legalize_preamble(kernel, profile), 4096);
   const bool has_fixed_size = std::ranges::all_of(k.workgroup_size, [&](Value side) { return k.is_constant(side); });
   const bool has_gangs = profile.subgroups && has_fixed_size && holds(k.body, Kind::Subgroup);
   k = has_gangs ? gather_in_gangs(std::move(k), subgroup_size, true) : gather_in_workgroup(std::move(k));
-  k = lower_arithmetic(std::move(k), routines, profile);
+  k = lower_arithmetic(k, routines, profile);
 
   k = group_accesses(tidy(check_bounds(k, subgroup_size, images)));
   k = tidy(legalize_types(legalize_memory(k, profile, images), profile));
@@ -86,7 +84,7 @@ Kernel clean_up(Kernel kernel) {
   return kernel;
 }
 
-Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profile, Images images) {
+Lowered lower(const Kernel& kernel, const Library& routines, const Profile& profile, Images images) {
   if (profile.execution == Execution::Shader) return lower_shader(kernel, routines, profile, images);
   const bool has_lanes = profile.execution == Execution::Lanes;
   Kernel k = optimize(kernel, has_lanes ? 1024 : 4096);
@@ -96,7 +94,7 @@ Lowered lower(const Kernel& kernel, const Kernel& routines, const Profile& profi
   const std::uint32_t gangs = (k.invocations() + lanes - 1) / lanes;
   const bool pads = has_lanes || has_subgroups;
   k = gather_in_gangs(std::move(k), lanes, pads);
-  k = lower_arithmetic(std::move(k), routines, profile);
+  k = lower_arithmetic(k, routines, profile);
 
   if (has_lanes) k = clean_up(linearize(k, Lockstep::Everything));
   k = tidy(check_bounds(k, lanes));

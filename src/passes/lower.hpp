@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/kernel.hpp"
+#include "passes/library.hpp"
 #include "passes/profile.hpp"
 
 namespace samebits::passes {
@@ -21,7 +22,7 @@ struct Lowered {
   std::uint32_t threads = 0;
 };
 
-/// Lowers a specialized kernel. `routines` is the library that kernels/routines.comp makes. The result has the same
+/// Lowers a specialized kernel. For `routines`, pass `frontend::builtin_routine` itself. The result has the same
 /// bindings in the same order, and a writer may rely on all of this:
 ///
 /// - The only queries are gang, gang_lane, group_id, group_count, size and image_shape.
@@ -30,7 +31,8 @@ struct Lowered {
 /// - Every invocation of the workgroup reaches each barrier and workgroup_any together, and every lane of a gang each
 ///   Subgroup operation. There is no reduce or scan. A shuffle moves an i32, from a lane below 32.
 /// - f16 is only loaded, stored, selected, bit-cast, and converted to and from f32.
-/// - There is no Elementary operation but rsqrt_estimate, and no fmin or fmax. Subnormals are preserved.
+/// - There is no Elementary operation but rsqrt_estimate, and no fmin or fmax.
+/// - Floats are used only as the profile allows. Where it keeps subnormals, they must be kept.
 /// - Arithmetic, fneg and fabs may give any NaN for a NaN: wherever its bits can be seen, the kernel mends them.
 /// - No divisor is zero, no signed division overflows, and a shift count is below the width.
 /// - The operand of ftos and ftou is in range, and integers are converted to and from floats at 32 or 64 bits.
@@ -41,7 +43,7 @@ struct Lowered {
 /// For Shader, the kernel need not be specialized, and what cannot be lowered is refused by name. Further:
 ///
 /// Types
-/// - Values are bool and i32, and f32, f64 and i64 where the profile has them, in routines too.
+/// - Values are bool and i32, and f32, f64 and i64 where the profile has them, in routines too. f64 needs i64.
 /// - i8, i16 and f16 appear only between two of these: a wrap from i32, a zext to i32, a bitcast, an fconvert from or
 ///   to f32 (only if the profile has f16), an access to Images::Texels. A writer can hold them in the low bits of a
 ///   word, the rest zero.
@@ -75,7 +77,7 @@ struct Lowered {
 ///   of that type is only ever bit-cast to i32, in the body or a routine.
 /// - The preamble holds only what the workgroup's size and the lengths of arrays need, on bool and i32: add, sub, mul,
 ///   udiv, sdiv, urem, srem, and, or, xor, not, shl (of the constant 1), lshr, ashr, comparisons and select.
-Lowered lower(const ir::Kernel& kernel, const ir::Kernel& routines, const Profile& profile,
+Lowered lower(const ir::Kernel& kernel, const Library& routines, const Profile& profile,
               Images images = Images::Buffers);
 
 /// The same program with its variables in SSA form and its dead and repeated work gone. It need not be specialized.

@@ -59,9 +59,6 @@ ir::Kernel mend_nans(const ir::Kernel& kernel);
 /// Flushes subnormals by code, so that the device can preserve them.
 ir::Kernel flush_subnormals(const ir::Kernel& kernel);
 
-/// Replaces each elementary function by its routine from `library`. `denormals` is the mode that the user chose.
-ir::Kernel inline_elementary(const ir::Kernel& kernel, const ir::Kernel& library, ir::Denormals denormals);
-
 /// Computes f16 arithmetic in f32.
 ir::Kernel widen_halves(const ir::Kernel& kernel);
 

@@ -33,7 +33,7 @@ struct Profile {
   /// Every exact f32 operation is also exact on subnormals.
   bool keeps_subnormals = true;
   /// Every exact f32 operation treats subnormals just as `Denormals::Flush` says. With neither this nor the last, a
-  /// subnormal operand may count as itself or as zero, and a result below 2^-126 may be any number up to that size.
+  /// subnormal operand, or a result below 2^-126, may or may not count as a zero of its sign.
   bool flushes_subnormals = false;
   bool fma = true;  ///< The f32 fma is fused.
   /// The f32 fdiv is exact. If not, it may remain in a lowered kernel as a first guess, on which no bit depends.

@@ -46,7 +46,7 @@ void main() {{ uint i = gl_LocalInvocationIndex; {} }})",
 
 Source print(const ir::Kernel& kernel) {
   const ir::Kernel specialized = ir::specialize(kernel);
-  const passes::Lowered lowered = passes::lower(specialized, frontend::builtin_routines(specialized), {});
+  const passes::Lowered lowered = passes::lower(specialized, frontend::builtin_routine, {});
   return write(lowered.kernel, lowered.threads);
 }
 

@@ -35,16 +35,9 @@ TEST(Routines, TheBuiltInLibraryHasEveryElementaryFunction) {
   }
 }
 
-TEST(Routines, AKernelGetsOnlyThoseItNeeds) {
-  const auto needed = [](const std::string& body) {
-    std::vector<std::string> all =
-        names(builtin_routines(import_kernel(glsl("void main() {" + body + "}"), "test.spv")));
-    std::erase_if(all, [](const std::string& name) { return name.starts_with("outlined_"); });
-    return all;
-  };
-  EXPECT_THAT(needed("put(sqrt(f(0)));"), ElementsAre());
-  EXPECT_THAT(needed("put(exp(f(0))); put(float(sin(float16_t(f(0)))));"),
-              testing::UnorderedElementsAre("sb_exp", "sb_sin_f16"));
+TEST(Routines, ABuiltInOneComesWithOnlyThoseItCalls) {
+  EXPECT_THAT(names(builtin_routine("routines", "sb_exp")), ElementsAre("outlined_exp", "sb_exp"));
+  EXPECT_THAT(names(builtin_routine("soft64", "sb_fadd")), ElementsAre("sb_fadd"));
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ class CpuDevice : public Device {
     const std::string object = cache.fetch({"cpu", target_.triple, target_.processor, target_.features, text}, [&] {
       const simd::InstructionSet& isa = target_.instruction_set;
       const passes::Profile profile = {passes::Execution::Lanes, isa.lanes, isa.registers};
-      const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routines(kernel), profile);
+      const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routine, profile);
       return simd::compile(lowered.kernel, lowered.gang_lanes, target_);
     });
     return std::make_unique<CpuProgram>(object, threads_);

@@ -22,7 +22,7 @@ struct Launch {
 std::string build(const ir::Kernel& kernel, const Hardware& hardware) {
   const Nvrtc nvrtc = Nvrtc::require(hardware.architecture, hardware.driver_version);
   const passes::Lowered lowered =
-      passes::lower(kernel, frontend::builtin_routines(kernel), {.execution = passes::Execution::Threads});
+      passes::lower(kernel, frontend::builtin_routine, {.execution = passes::Execution::Threads});
   const codegen::cuda::Source source = codegen::cuda::write(lowered.kernel, lowered.threads);
   const Launch launch{lowered.threads, source.dynamic_shared_bytes};
   return std::string(reinterpret_cast<const char*>(&launch), sizeof launch) +

@@ -1,0 +1,253 @@
+// Plans the tests of a stretch, greedily.
+#include "passes/speculation.hpp"
+
+#include <algorithm>
+
+#include "passes/floats.hpp"
+
+namespace samebits::passes {
+namespace {
+
+/// A value this large is on a grid that keeps, in turn: a sum normal; that of a product with a modest constant too; a
+/// product of two such values normal; and that product's grid too. A higher one needs fewer tests, and fails more.
+constexpr std::array thresholds = {-103, -80, -63, -40};
+
+/// An operation in software, as a number of tests.
+constexpr std::size_t cost_of_software = 32;
+
+/// A call might never return from wrong arguments.
+bool is_repeatable(const Instruction& instruction) {
+  const auto is_unfit = [&](const Instruction& step) {
+    if (step.op == Op::Loop) return &step != &instruction;
+    return kind(step.op) > Kind::Read && !step.is_construct() && !step.is_terminator();
+  };
+  return !instruction.is_terminator() && !any_within(instruction, is_unfit) &&
+         !(instruction.is_construct() && has_outward_break(instruction));
+}
+
+std::vector<Grid> grids_of(const Values& values, const auto& grid) {
+  std::vector<Grid> grids;
+  for (const Value value : values) grids.push_back(grid(value));
+  return grids;
+}
+
+/// The grid of one result of an instruction, from those of the values before it.
+Grid derive(const Kernel& kernel, const Joins& joins, const Instruction& instruction, Value result, const auto& grid) {
+  if (kernel.type(result) != Type::F32 || (instruction.operands.empty() && !instruction.is_construct())) return {};
+  if (instruction.is_construct()) {
+    Grid joined = Grid::of_constant(infinity(Type::F32));
+    for (const Value source : joins.sources(result)) joined = joined.joined(grid(source));
+    return joined;
+  }
+  const Op op = instruction.op;
+  const Grid exact = result_grid(op, kernel.type(instruction.operands.back()), grids_of(instruction.operands, grid));
+  const bool is_computed = kind(op) == Kind::Arithmetic || kind(op) == Kind::Elementary;
+  return is_computed && kernel.denormals == Denormals::Flush ? exact.above(-126) : exact;
+}
+
+}  // namespace
+
+class Speculation::Planner {
+ public:
+  Planner(const Speculation& facts, int threshold) : facts_(facts), plan_{.threshold = threshold} {}
+
+  Plan run(Stretch stretch) {
+    scan(stretch);
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] Grid grid(Value value) const {
+    const auto found = assumed_.find(value);
+    return found == assumed_.end() ? facts_.grid(value) : found->second;
+  }
+
+  void scan(Stretch instructions) {
+    for (const Instruction& instruction : instructions) {
+      if (instruction.op == Op::Loop) {
+        scan_loop(instruction);
+      } else {
+        for (const Region& inner : instruction.regions) scan(inner.instructions);
+      }
+      const bool changes_sign = instruction.op == Op::FNeg || instruction.op == Op::FAbs;
+      if (facts_.is_at_risk(instruction) && !(changes_sign ? is_safe_with(instruction, {}) : make_safe(instruction)))
+        plan_.unsafe.insert(&instruction);
+      for (const Value result : instruction.results)
+        assumed_[result] = derive(facts_.kernel_, facts_.joins_, instruction, result, [&](Value v) { return grid(v); });
+    }
+  }
+
+  /// A running sum stays on the grid of 2^-126 by itself, so it needs a test only before the loop.
+  void scan_loop(const Instruction& loop) {
+    const Region& body = loop.regions[0];
+    const Values& next = body.instructions.back().operands;
+    for (const Value parameter : body.parameters) assumed_[parameter] = {-126, -126};
+    scan(body.instructions);
+    for (std::size_t i = 0; i < body.parameters.size(); ++i) {
+      const Value parameter = body.parameters[i];
+      if (facts_.kernel_.type(parameter) != Type::F32 || std::ranges::count(plan_.tested, parameter) != 0) continue;
+      if (body.instructions.back().op == Op::Yield && grid(next[i]).step < -126) {
+        test(parameter);
+      } else if (grid(loop.operands[i]).step < -126) {
+        test(loop.operands[i]);
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_safe_with(const Instruction& instruction, const Values& tests) const {
+    return is_safe(instruction.op, grids_of(instruction.operands, [&](Value value) {
+                     return std::ranges::count(tests, value) == 0 ? grid(value) : grid(value).above(plan_.threshold);
+                   }));
+  }
+
+  /// Tests all that may help, less what proves needless. A value with many uses is the last to be let off.
+  bool make_safe(const Instruction& instruction) {
+    Values tests = instruction.operands;
+    std::erase_if(tests, [&](Value value) { return facts_.kernel_.is_constant(value); });
+    if (!is_safe_with(instruction, tests)) return false;
+    Values candidates = tests;
+    std::ranges::sort(candidates, {}, [&](Value v) { return std::tuple(facts_.uses_[index(v)], -grid(v).least, v); });
+    for (const Value candidate : candidates) {
+      Values fewer = tests;
+      std::erase(fewer, candidate);
+      if (is_safe_with(instruction, fewer)) tests = std::move(fewer);
+    }
+    for (const Value value : tests) test(value);
+    return true;
+  }
+
+  void test(Value value) {
+    if (std::ranges::count(plan_.tested, value) == 0) plan_.tested.push_back(value);
+    assumed_[value] = grid(value).above(plan_.threshold);
+  }
+
+  const Speculation& facts_;
+  Plan plan_;
+  std::unordered_map<Value, Grid> assumed_;
+};
+
+Speculation::Speculation(const Kernel& kernel, const Profile& profile)
+    : kernel_(kernel),
+      profile_(profile),
+      joins_(kernel),
+      grids_(kernel.value_count()),
+      uses_(kernel.value_count()),
+      definitions_(kernel.value_count()) {
+  for (std::uint32_t i = 0; i < kernel.value_count(); ++i)
+    if (const auto bits = kernel.constant_bits(Value{i}); bits && kernel.type(Value{i}) == Type::F32)
+      grids_[i] = Grid::of_constant(*bits);
+  for (const Routine& routine : kernel.routines) survey(routine.body);
+  survey(kernel.body);
+  find_barrier_conditions(kernel.body);
+  for (const Routine& routine : kernel.routines) find_stretches(routine.body);
+  find_stretches(kernel.body);
+}
+
+void Speculation::survey(const Region& region) {
+  for (const Instruction& instruction : region.instructions) {
+    for (const Value operand : instruction.operands) ++uses_[index(operand)];
+    for (const Region& inner : instruction.regions) survey(inner);
+    for (const Value result : instruction.results) {
+      definitions_[index(result)] = &instruction;
+      grids_[index(result)] = derive(kernel_, joins_, instruction, result, [&](Value value) { return grid(value); });
+    }
+  }
+}
+
+/// Whether a barrier is reached must not seem to depend on another value's test, which may differ between invocations.
+void Speculation::find_barrier_conditions(const Region& region) {
+  Values pending;
+  const auto add_conditions = [&](const Instruction& step) {
+    if (step.op == Op::If) pending.push_back(step.operands[0]);
+    return false;
+  };
+  for_each_instruction(region, [&](const Instruction& construct) {
+    if (!construct.is_construct() || !(holds(construct, Kind::Workgroup) || holds(construct, Kind::Subgroup))) return;
+    add_conditions(construct);
+    for (const Region& inner : construct.regions)
+      for_each_instruction(inner, [&](const Instruction& step) {
+        if (step.is_construct() && has_outward_break(step)) add_conditions(step);
+      });
+  });
+
+  std::unordered_set<Value> seen;
+  while (!pending.empty()) {
+    const Value value = pending.back();
+    pending.pop_back();
+    if (!seen.insert(value).second) continue;
+    pending.insert(pending.end(), joins_.sources(value).begin(), joins_.sources(value).end());
+    const Instruction* definition = definitions_[index(value)];
+    if (definition == nullptr || kind(definition->op) == Kind::Subgroup || kind(definition->op) == Kind::Workgroup)
+      continue;
+    deciding_barriers_.insert(definition);
+    any_within(*definition, add_conditions);
+    pending.insert(pending.end(), definition->operands.begin(), definition->operands.end());
+  }
+}
+
+void Speculation::find_stretches(const Region& region) {
+  const Instruction* first = nullptr;
+  for (const Instruction& instruction : region.instructions) {
+    const bool decides_barriers = deciding_barriers_.contains(&instruction);
+    if (!is_repeatable(instruction) || (decides_barriers && instruction.is_construct())) {
+      first = nullptr;
+      for (const Region& inner : instruction.regions) find_stretches(inner);
+    } else if (instruction.op == Op::Loop || (decides_barriers && is_at_risk(instruction))) {
+      first = nullptr;
+      stretches_[&instruction] = {&instruction, 1};
+    } else {
+      if (first == nullptr) first = &instruction;
+      stretches_[first] = {first, &instruction + 1};
+    }
+  }
+}
+
+bool Speculation::is_at_risk(const Instruction& instruction) const {
+  const Op op = instruction.op;
+  if (!is_on_grid(op) && op != Op::FNeg && op != Op::FAbs) return false;
+  const Typing typing = kernel_.typing(instruction);
+  if (typing.operand != Type::F32 || !is_native(op, typing, profile_)) return false;
+  if (op == Op::FNe && instruction.operands[0] == instruction.operands[1]) return false;
+  return !is_safe(op, grids_of(instruction.operands, [&](Value value) { return grid(value); }));
+}
+
+Stretch Speculation::stretch_from(const Instruction& first) const {
+  const auto found = stretches_.find(&first);
+  return found == stretches_.end() ? Stretch() : found->second;
+}
+
+/// The lowest threshold that costs little more than the cheapest.
+Plan Speculation::plan(Stretch stretch) const {
+  const auto has_risk = [&](const Instruction& instruction) {
+    return any_within(instruction, [&](const Instruction& step) { return is_at_risk(step); });
+  };
+  if (std::ranges::none_of(stretch, has_risk)) return {};
+  std::vector<Plan> plans;
+  for (const int threshold : thresholds) plans.push_back(Planner(*this, threshold).run(stretch));
+  const auto cost = [](const Plan& plan) {
+    const auto is_slow = [](const Instruction* step) { return kind(step->op) == Kind::Arithmetic; };
+    return plan.tested.size() + cost_of_software * std::ranges::count_if(plan.unsafe, is_slow);
+  };
+  const std::size_t least = cost(std::ranges::min(plans, {}, cost));
+  return *std::ranges::find_if(plans, [&](const Plan& plan) { return cost(plan) <= least + least / 8; });
+}
+
+bool Speculation::is_counted(const Instruction& loop) const {
+  const Region& body = loop.regions[0];
+  std::unordered_set<Value> unsteady;
+  const auto is_unsteady = [&](Value value) { return unsteady.contains(value); };
+  for (std::size_t known = 0, before = 1; known != before; before = std::exchange(known, unsteady.size())) {
+    for_each_instruction(body, [&](const Instruction& step) {
+      if (step.is_construct() || kind(step.op) == Kind::Arithmetic || kind(step.op) == Kind::Elementary ||
+          std::ranges::any_of(step.operands, is_unsteady))
+        unsteady.insert(step.results.begin(), step.results.end());
+    });
+    for (const Value parameter : body.parameters)
+      if (std::ranges::any_of(joins_.sources(parameter), is_unsteady)) unsteady.insert(parameter);
+  }
+  return !any_instruction(body, [&](const Instruction& step) {
+    return step.op == Op::If && is_unsteady(step.operands[0]) && has_outward_break(step);
+  });
+}
+
+}  // namespace samebits::passes

@@ -1,0 +1,65 @@
+// Finds stretches of code that can be run twice, and the few values in each whose size, once tested, proves that no
+// subnormal arises anywhere in it.
+#pragma once
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ir/joins.hpp"
+#include "passes/grids.hpp"
+#include "passes/profile.hpp"
+#include "passes/rewriter.hpp"
+
+namespace samebits::passes {
+
+/// Adjacent instructions that have no effect and are left only at their end. A loop is a stretch by itself.
+using Stretch = std::span<const Instruction>;
+
+/// If each of `tested` is zero or at least 2^threshold in size, all of a stretch but `unsafe` may run natively.
+struct Plan {
+  int threshold = 0;
+  Values tested;
+  std::unordered_set<const Instruction*> unsafe;
+};
+
+class Speculation {
+ public:
+  Speculation(const Kernel& kernel, const Profile& profile);
+
+  /// What holds of a value with no test.
+  [[nodiscard]] Grid grid(Value value) const { return grids_[index(value)]; }
+  /// Whether an instruction is native, on the grid, and not safe without a test.
+  [[nodiscard]] bool is_at_risk(const Instruction& instruction) const;
+
+  /// The stretch that starts at an instruction. It is empty if none does.
+  [[nodiscard]] Stretch stretch_from(const Instruction& first) const;
+  [[nodiscard]] Plan plan(Stretch stretch) const;
+
+  /// Whether a loop runs as often whatever its floats are.
+  [[nodiscard]] bool is_counted(const Instruction& loop) const;
+
+ private:
+  class Planner;
+
+  void survey(const Region& region);
+  void find_barrier_conditions(const Region& region);
+  void find_stretches(const Region& region);
+
+  const Kernel& kernel_;
+  const Profile& profile_;
+  const Joins joins_;
+  std::vector<Grid> grids_;
+  std::vector<int> uses_;
+  std::vector<const Instruction*> definitions_;
+  std::unordered_set<const Instruction*> deciding_barriers_;
+  std::unordered_map<const Instruction*, Stretch> stretches_;
+};
+
+/// Whether `holds` is true of an instruction or of any inside it.
+bool any_within(const Instruction& instruction, const auto& holds) {
+  return holds(instruction) ||
+         std::ranges::any_of(instruction.regions, [&](const Region& inner) { return any_instruction(inner, holds); });
+}
+
+}  // namespace samebits::passes
