@@ -8,7 +8,7 @@
 #include <functional>
 #include <set>
 
-#include "codegen/cuda/spelling.hpp"
+#include "codegen/text/names.hpp"
 
 namespace samebits::codegen::cuda {
 namespace {
@@ -146,12 +146,7 @@ constexpr auto split_functions = std::to_array<Split>({
 // clang-format on
 
 /// A definition that both vendors share.
-struct Shared {
-  std::string_view name;
-  std::string_view text;
-};
-
-constexpr auto shared_definitions = std::to_array<Shared>({
+constexpr auto shared_definitions = std::to_array<Definition>({
     {"least", "template <class T> SB_INLINE T least(T a, T b) { return a < b ? a : b; }\n"},
     {"greatest", "template <class T> SB_INLINE T greatest(T a, T b) { return a < b ? b : a; }\n"},
     {"gang_first", R"(SB_INLINE u32 gang_first(u32 a) { return shuffle(a, 0); }
@@ -159,7 +154,7 @@ SB_INLINE u64 gang_first(u64 a) { return u64(shuffle(u32(a >> 32), 0)) << 32 | s
 )"},
     {"clear", "template <class T, u32 n> SB_INLINE void clear(T (&array)[n]) { for (T& each : array) each = 0; }\n"},
     {"Run", R"(// Adjacent scalars that move in one access. The same bytes may be read as any type.
-template <class T, u32 n> struct __attribute__((may_alias)) alignas(sizeof(T) * n) Run { T at[n]; };
+template <class T, u32 n> struct __attribute__((may_alias, aligned(sizeof(T) * n))) Run { T at[n]; };
 )"},
     {"load", "template <class T> SB_INLINE T load(const void* at) { return ((const Run<T, 1>*)at)->at[0]; }\n"},
     // With the address outside the branch, ptxas does not fetch the binding's pointer again for each load.
@@ -192,16 +187,6 @@ template <class T, u32 n> struct __attribute__((may_alias)) alignas(sizeof(T) * 
 }
 )"},
 });
-
-using Words = std::set<std::string_view>;
-
-void add_words(std::string_view text, Words& words) {
-  for (auto word = text.begin(); (word = std::find_if(word, text.end(), is_word_character)) != text.end();) {
-    const auto end = std::find_if_not(word, text.end(), is_word_character);
-    words.emplace(word, end);
-    word = end;
-  }
-}
 
 /// A body is broken after each of its statements if it does not fit on one line.
 std::string definition(const Split& function, std::string_view body) {
@@ -240,12 +225,7 @@ std::string vendor_functions(std::string_view Split::* body, Words needed) {
 std::string prelude(std::string_view code) {
   Words needed;
   add_words(code, needed);
-  std::string shared;
-  for (auto each = shared_definitions.rbegin(); each != shared_definitions.rend(); ++each) {
-    if (!needed.contains(each->name)) continue;
-    add_words(each->text, needed);
-    shared.insert(0, each->text);
-  }
+  const std::string shared = needed_definitions(shared_definitions, needed);
   return fmt::format("{}\n#if defined(__HIP__)\n{}{}#else\n{}{}#endif\n\n{}", types, hip_macros,
                      vendor_functions(&Split::hip, needed), cuda_macros, vendor_functions(&Split::cuda, needed),
                      shared);

@@ -1,27 +1,14 @@
-// How types, constants and users' names are written in CUDA and HIP.
+// How types and constants are written in CUDA and HIP.
 #include "codegen/cuda/spelling.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 namespace samebits::codegen::cuda {
 namespace {
 
 using ir::Type;
-
-constexpr std::size_t longest_name = 64;
-
-std::string identifier(char kind, std::size_t number, std::string_view name) {
-  std::string text = fmt::format("{}{}_", kind, number);
-  for (const char c : name.substr(0, longest_name)) {
-    const char safe = is_word_character(c) ? c : '_';
-    if (safe != '_' || text.back() != '_') text += safe;  // Two underscores in a row are reserved.
-  }
-  if (text.back() == '_') text.pop_back();
-  return text;
-}
 
 std::string integer_literal(Type type, ir::Bits bits) {
   const std::string digits = bits < 0x10000 ? fmt::format("{}", bits) : fmt::format("{:#x}", bits);
@@ -64,22 +51,6 @@ std::string from_bits(Type type, const std::string& expression) {
 std::string literal(Type type, ir::Bits bits) {
   if (type == Type::Bool) return bits != 0 ? "true" : "false";
   return ir::is_float(type) ? float_literal(type, bits) : integer_literal(type, bits);
-}
-
-std::string memory_name(const ir::Kernel& kernel, ir::MemoryId memory) {
-  return identifier('m', ir::index(memory), kernel[memory].name);
-}
-
-std::string routine_name(const ir::Kernel& kernel, ir::RoutineId routine) {
-  return identifier('r', ir::index(routine), kernel[routine].name);
-}
-
-std::string comment_text(std::string_view text) {
-  std::string safe(text.substr(0, longest_name));
-  // A backslash, or the trigraph for one, would join the next line to the comment.
-  const auto is_unsafe = [](char c) { return c < ' ' || c > '~' || c == '\\' || c == '?'; };
-  std::ranges::replace_if(safe, is_unsafe, '_');
-  return safe;
 }
 
 }  // namespace samebits::codegen::cuda

@@ -1,6 +1,6 @@
 // Prints the instructions of one function.
 //
-// A value is a constant of C++, except that the results of a construct and the parameters of a loop are variables,
+// A value is a variable that is set once, except that the results of a construct and the parameters of a loop are
 // declared before it. Integers narrower than 32 bits are computed as C++ promotes them, and narrowed by their
 // declaration; where the promoted int could overflow, they are widened to unsigned first.
 #include "codegen/cuda/statements.hpp"
@@ -8,12 +8,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <stdexcept>
-#include <unordered_map>
 
 #include "codegen/cuda/runs.hpp"
 #include "codegen/cuda/spelling.hpp"
+#include "codegen/text/listing.hpp"
 
 namespace samebits::codegen::cuda {
 namespace {
@@ -23,9 +22,9 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 
-class Printer {
+class Printer : Listing {
  public:
-  explicit Printer(const ir::Kernel& kernel) : kernel_(kernel) {}
+  explicit Printer(const ir::Kernel& kernel) : Listing(kernel, literal, "auto") {}
 
   std::string function(const ir::Region& body) && {
     for (const Value parameter : body.parameters) name(parameter);
@@ -219,10 +218,6 @@ class Printer {
                        fmt::join(names(std::span(i.operands).subspan(2)), ", "));
   }
 
-  [[nodiscard]] bool is_unguarded(const Instruction& access) const {
-    return kernel_.constant_bits(access.operands[1]) == ir::Bits{1};
-  }
-
   void guarded(const Instruction& access, const std::string& expression) {
     const std::string guard = name(access.operands[1]);
     if (access.results.empty())
@@ -245,8 +240,7 @@ class Printer {
     if (first.op == Op::Store)
       return line("store_run{}&{}, {{{{{}}}}});", opening, element(first), fmt::join(stored, ", "));
 
-    const std::string loaded = temporary();
-    line("const auto {} = load_run{}&{});", loaded, opening, element(first));
+    const std::string loaded = keep(fmt::format("load_run{}&{})", opening, element(first)));
     for (std::size_t n = 0; n < run.size(); ++n)
       define(run[n]->result(), from_bits(type(run[n]->result()), fmt::format("{}.at[{}]", loaded, n)));
   }
@@ -271,11 +265,6 @@ class Printer {
     open_.pop_back();
   }
 
-  static bool does_nothing(const ir::Region& region) {
-    const Instruction& first = region.instructions.front();
-    return first.op == Op::Yield && first.operands.empty();
-  }
-
   void yield(const Instruction& i) {
     if (!open_.empty()) {
       const Instruction& construct = *open_.back().construct;
@@ -295,59 +284,21 @@ class Printer {
     line("goto {};", target->exit);
   }
 
-  /// All at once: a source that is also an earlier target is copied first.
-  void assign(const ir::Values& targets, const ir::Values& sources) {
-    std::vector<std::string> values = names(sources);
-    for (std::size_t n = 0; n < sources.size(); ++n) {
-      if (std::ranges::count(std::span(targets).first(n), sources[n]) == 0) continue;
-      values[n] = temporary();
-      line("const auto {} = {};", values[n], name(sources[n]));
-    }
-    for (std::size_t n = 0; n < sources.size(); ++n)
-      if (targets[n] != sources[n]) line("{} = {};", name(targets[n]), values[n]);
-  }
-
   void call(const Instruction& i, std::span<const Value> arguments, const std::string& guard = {}) {
     const std::string routine = routine_name(kernel_, i.attributes.routine);
     std::string expression = fmt::format("{}({})", routine, fmt::join(names(arguments), ", "));
     if (!guard.empty())
       expression = fmt::format("{} ? {} : {}", guard, expression, i.results.size() == 1 ? "0" : routine + "_results{}");
     if (i.results.size() == 1) return define(i.result(), expression);
-    const std::string results = temporary();
-    line("const auto {} = {};", results, expression);
+    const std::string results = keep(expression);
     for (std::size_t n = 0; n < i.results.size(); ++n) define(i.results[n], fmt::format("{}.r{}", results, n));
   }
 
   // Text.
 
-  template <typename... Arguments>
-  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    text_.append(2 * depth_, ' ');
-    text_ += fmt::format(format, std::forward<Arguments>(arguments)...);
-    text_ += '\n';
-  }
-
+  /// Not const: clang tries to evaluate each const variable through those that it uses, in exponential time.
   void define(Value value, std::string_view expression) {
-    line("const {} {} = {};", type_name(type(value)), name(value), expression);
-  }
-
-  void locate(ir::Location location) {
-    if (location.line == 0 || location == location_) return;
-    location_ = location;
-    const std::filesystem::path file = kernel_.source(location).file;
-    line("// {}:{}", comment_text(file.filename().string()), location.line);
-  }
-
-  /// Values are numbered as they appear.
-  std::string name(Value value) {
-    if (const auto bits = kernel_.constant_bits(value)) return literal(type(value), *bits);
-    return fmt::format("v{}", numbers_.try_emplace(value, numbers_.size()).first->second);
-  }
-
-  std::vector<std::string> names(std::span<const Value> values) {
-    std::vector<std::string> all;
-    for (const Value value : values) all.push_back(name(value));
-    return all;
+    line("{} {} = {};", type_name(type(value)), name(value), expression);
   }
 
   std::string bits(Value value) {
@@ -355,17 +306,7 @@ class Printer {
     return known ? literal(bits_type(type(value)), *known) : to_bits(type(value), name(value));
   }
 
-  std::string temporary() { return fmt::format("t{}", temporary_count_++); }
-  [[nodiscard]] std::string memory(const Instruction& i) const { return memory_name(kernel_, i.attributes.memory); }
-  [[nodiscard]] Type type(Value value) const { return kernel_.type(value); }
-
-  const ir::Kernel& kernel_;
-  std::string text_;
-  std::size_t depth_ = 0;
-  ir::Location location_;
   std::vector<Open> open_;
-  std::unordered_map<Value, std::size_t> numbers_;
-  std::size_t temporary_count_ = 0;
   std::size_t label_count_ = 0;
 };
 

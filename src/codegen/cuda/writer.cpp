@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "codegen/cuda/prelude.hpp"
 #include "codegen/cuda/spelling.hpp"
 #include "codegen/cuda/statements.hpp"
+#include "codegen/text/listing.hpp"
 
 namespace samebits::codegen::cuda {
 namespace {
@@ -38,16 +38,6 @@ constexpr unsigned threads = {threads};
 
 )";
 
-/// The arrays in `space` that a function touches.
-std::set<MemoryId> arrays(const ir::Kernel& kernel, const ir::Region& function, Space space) {
-  std::set<MemoryId> used;
-  ir::for_each_instruction(function, [&](const ir::Instruction& instruction) {
-    const MemoryId memory = instruction.attributes.memory;
-    if (ir::operation(instruction.op).has('m') && kernel[memory].space == space) used.insert(memory);
-  });
-  return used;
-}
-
 /// C++ has no array of length zero.
 std::uint32_t length(const ir::Kernel& kernel, MemoryId array) {
   return std::max(kernel.number(kernel[array].length), 1U);
@@ -58,13 +48,10 @@ std::string declarator(const ir::Kernel& kernel, MemoryId array, ir::Type elemen
 }
 
 /// Tables are in global memory: __constant__ memory serves a warp one address at a time, and holds only 64 KiB.
-std::string tables(const ir::Kernel& kernel) {
+std::string table_text(const ir::Kernel& kernel) {
   constexpr std::size_t in_a_row = 5;
-  std::set<MemoryId> used = arrays(kernel, kernel.body, Space::Constant);
-  for (const ir::Routine& routine : kernel.routines) used.merge(arrays(kernel, routine.body, Space::Constant));
-
   std::string text;
-  for (const MemoryId id : used) {
+  for (const MemoryId id : tables(kernel)) {
     const ir::Memory& table = kernel[id];
     const ir::Type element = bits_type(table.element);
     text += fmt::format("\nSB_DEVICE const {} = {{", declarator(kernel, id, element));
@@ -149,7 +136,7 @@ std::string binding_parameters(const ir::Kernel& kernel) {
 }  // namespace
 
 Source write(const ir::Kernel& kernel, std::uint32_t threads) {
-  std::string code = tables(kernel);
+  std::string code = table_text(kernel);
   for (std::uint32_t n = 0; n < kernel.routines.size(); ++n) code += routine_text(kernel, ir::RoutineId{n});
   const Source shared = workgroup_arrays(kernel);
   code += fmt::format("\nSB_KERNEL {}({}) {{\n{}{}{}}}\n", entry_point, binding_parameters(kernel), shared.text,

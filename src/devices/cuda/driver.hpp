@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "devices/cuda/shared_library.hpp"
+#include "devices/shared_library.hpp"
 
 namespace samebits::devices::cuda {
 

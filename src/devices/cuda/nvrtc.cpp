@@ -11,6 +11,8 @@
 namespace samebits::devices::cuda {
 namespace {
 
+constexpr std::string_view wanted = "that of CUDA 11.2 or later";
+
 using Result = int;
 using Handle = struct NvrtcProgram*;
 
@@ -71,11 +73,11 @@ std::string output(const SharedLibrary& library, Handle program, const std::stri
 std::optional<Nvrtc> Nvrtc::find(int architecture, int driver_version) {
   for (const std::filesystem::path& folder : folders()) {
     for (const char* soname : sonames(architecture, driver_version)) {
-      const auto library = SharedLibrary::open(folder / soname);
+      const auto library = SharedLibrary::open(folder / soname, wanted);
       if (!library) continue;
       Nvrtc nvrtc(*library, architecture);
       // NVRTC asks for this one by soname alone, which finds it off the library path only if it is already loaded.
-      SharedLibrary::open(folder / ("libnvrtc-builtins.so." + nvrtc.version()));
+      SharedLibrary::open(folder / ("libnvrtc-builtins.so." + nvrtc.version()), wanted);
       return nvrtc;
     }
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "devices/cuda/shared_library.hpp"
+#include "devices/shared_library.hpp"
 
 namespace samebits::devices::cuda {
 
