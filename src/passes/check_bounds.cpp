@@ -1,14 +1,13 @@
 // Bounds checks. Each is one unsigned comparison of the index with a limit that is computed once, at the start.
 #include "passes/passes.hpp"
 #include "passes/ranges.hpp"
-#include "passes/shader_types.hpp"
 
 namespace samebits::passes {
 namespace {
 
 class BoundsChecking : public Rewriter {
  public:
-  BoundsChecking(const Kernel& kernel, std::uint32_t gang_lanes, std::optional<Images> images)
+  BoundsChecking(const Kernel& kernel, std::uint32_t gang_lanes, Images images)
       : Rewriter(kernel), ranges_(kernel, gang_lanes), images_(images) {}
 
  private:
@@ -22,10 +21,6 @@ class BoundsChecking : public Rewriter {
 
   [[nodiscard]] Reach reach(const Instruction& access) const {
     const Attributes& at = access.attributes;
-    // The stores that fill a word then share a guard, and can become one.
-    if (images_ && is_held_as_words(in[at.memory], *images_) && access.op == Op::Store && at.stride % 4 == 0 &&
-        byte_size(in.accessed_type(access)) < 4)
-      return {at.memory, at.stride, at.offset / 4 * 4 + 1};
     return {at.memory, at.stride, std::uint64_t{at.offset} + byte_size(in.accessed_type(access))};
   }
 
@@ -84,13 +79,13 @@ class BoundsChecking : public Rewriter {
   }
 
   const Ranges ranges_;
-  const std::optional<Images> images_;
+  const Images images_;
   std::map<Reach, Value> limits_;
 };
 
 }  // namespace
 
-Kernel check_bounds(const Kernel& kernel, std::uint32_t gang_lanes, std::optional<Images> images) {
+Kernel check_bounds(const Kernel& kernel, std::uint32_t gang_lanes, Images images) {
   return BoundsChecking(kernel, gang_lanes, images).run();
 }
 

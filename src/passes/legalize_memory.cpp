@@ -56,8 +56,8 @@ class MemoryLegalization : public Rewriter {
     const Memory& memory = in[access.attributes.memory];
     Address place = address(access);
 
-    if (is_held_as_words(memory, images_)) {
-      if (byte_size(type) < 4) return access.op == Load ? load_field(access) : store_field(access);
+    if (is_binding(memory.space) && (memory.space != Space::Image || images_ == Images::Buffers)) {
+      if (byte_size(type) < 4) return access.op == Load ? load_field(access) : store_narrow(access);
       return byte_size(type) == 4 ? move_as(Type::I32, access, place) : move_as_pair(access, place);
     }
     if (is_binding(memory.space))
@@ -112,31 +112,45 @@ class MemoryLegalization : public Rewriter {
     give(load, b(LShr, b.load(Type::I32, word), shift));
   }
 
+  void store_narrow(const Instruction& store) {
+    if (merged_.contains(&store)) return;
+    const auto run = whole_word(store);
+    if (run.empty()) return store_field(store);
+
+    Address word = address(store);
+    Value any = word.guard;
+    Value bits = b.i32(0);
+    for (const Instruction& part : run) {
+      const auto [place, shift] = field(part);
+      word.guard = b(And, word.guard, place.guard);
+      any = b(Or, any, place.guard);
+      bits = b(Or, bits, b(Shl, stored(part, Type::I32), shift));
+      merged_.insert(&part);
+    }
+    b.store(word, bits);
+    // Guards part where a binding ends inside the word.
+    b.when(b(Xor, any, word.guard), [&] {
+      for (const Instruction& part : run) store_field(part);
+    });
+  }
+
   /// Other invocations may store to the rest of the word, or the same value here, so each bit changes at most once.
   void store_field(const Instruction& store) {
-    if (merged_.contains(&store)) return;
-    const Type type = in.accessed_type(store);
     const auto [word, shift] = field(store);
-    if (const auto run = whole_word(store); !run.empty()) {
-      Value bits = b.i32(0);
-      for (const Instruction& part : run) {
-        bits = b(Or, bits, b(Shl, stored(part, Type::I32), b.i32(8 * (part.attributes.offset % 4))));
-        merged_.insert(&part);
-      }
-      return b.store(word, bits);
-    }
     const Value ones = b(Shl, stored(store, Type::I32), shift);
-    b.atomic(Atomic, word, {b(Or, ones, b(Not, b(Shl, b.i32(all_ones(type)), shift)))}, And);
+    const Value mask = b(Shl, b.i32(all_ones(in.accessed_type(store))), shift);
+    b.atomic(Atomic, word, {b(Or, ones, b(Not, mask))}, And);
     b.atomic(Atomic, word, {ones}, Or);
   }
 
-  /// The stores from this one on that fill a word under one guard, or none.
+  /// The stores from this one on that fill a word, or none.
   [[nodiscard]] std::span<const Instruction> whole_word(const Instruction& store) const {
     if (store.attributes.stride % 4 != 0 || store.attributes.offset % 4 != 0) return {};
     const std::size_t count = 4 / byte_size(in.accessed_type(store));
-    const Instruction* end = &store + 1;  // a region goes on at least to its terminator
-    while (end < &store + count && continues_run(in, end[-1], *end) && end->operands[1] == store.operands[1]) ++end;
-    return {&store, end == &store + count ? count : 0};
+    // A run ends before its region's terminator, so nothing past that is looked at.
+    std::size_t length = 1;
+    for (const Instruction* last = &store; length < count && continues_run(in, *last, last[1]); ++last) ++length;
+    return {&store, length == count ? count : 0};
   }
 
   const Profile profile_;

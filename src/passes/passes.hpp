@@ -70,9 +70,7 @@ ir::Kernel guard_edge_cases(const ir::Kernel& kernel);
 
 /// Adds a bounds check to the guard of each access that ranges cannot prove safe, and folds the comparisons that they
 /// decide. No later pass may move an access past a branch.
-///
-/// `images` is given for a shader. There a store may spill into the padding of a binding's last word.
-ir::Kernel check_bounds(const ir::Kernel& kernel, std::uint32_t gang_lanes, std::optional<Images> images = {});
+ir::Kernel check_bounds(const ir::Kernel& kernel, std::uint32_t gang_lanes, Images images = Images::Buffers);
 
 /// Makes the accesses of each run (see ir/access_run.hpp) adjacent.
 ir::Kernel group_accesses(ir::Kernel kernel);

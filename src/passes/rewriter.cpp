@@ -71,7 +71,11 @@ Kernel Rewriter::run() {
     const Value value = out.new_value(in.type(constant.value));
     bind(std::exchange(constant.value, value), value);
   }
-  for (const Instruction& instruction : in.preamble.instructions) copy(instruction);
+  for (const Instruction& instruction : in.preamble.instructions) {
+    b.location = instruction.location;
+    copy(instruction);
+  }
+  b.location = {};
   for (std::size_t axis = 0; axis < 3; ++axis) out.workgroup_size[axis] = mapped(in.workgroup_size[axis]);
   out.memories = in.memories;
   for (Memory& memory : out.memories)

@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include "passes/lower.hpp"
+#include "ir/type.hpp"
+#include "passes/profile.hpp"
 
 namespace samebits::passes {
 
@@ -20,10 +21,6 @@ inline std::vector<ir::Type> holders(const Profile& profile, ir::Type type) {
   if (bit_width(type) <= 32) return {I32};
   if (profile.i64) return {I64};
   return {I32, I32};
-}
-
-inline bool is_held_as_words(const ir::Memory& memory, Images images) {
-  return is_binding(memory.space) && (memory.space != ir::Space::Image || images == Images::Buffers);
 }
 
 }  // namespace samebits::passes
