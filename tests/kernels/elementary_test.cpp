@@ -1,4 +1,4 @@
-// Compares the elementary functions of each device with MPFR, bit for bit.
+// Compares the elementary functions of each device and each route with MPFR, bit for bit.
 // SAMEBITS_ELEMENTARY_INPUTS sets the number of seeded inputs per function.
 
 #include <fmt/format.h>
@@ -12,11 +12,15 @@
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
+#include <memory>
 #include <random>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "api/state.hpp"
+#include "frontend/spirv.hpp"
+#include "passes/floats.hpp"
 #include "samebits/samebits.hpp"
 
 namespace samebits {
@@ -84,6 +88,11 @@ Function pow_function() {
       {from_bits(0x3fc7de0a), from_bits(0xbeaab6da)},
       {from_bits(0x3f1a9fc0), from_bits(0xc06bca95)},
       {from_bits(0x3fc075a8), from_bits(0xbe794f9b)},
+      // Within 2^-49 of a tie, on both sides and for both signs of y.
+      {from_bits(0x40d09a12), from_bits(0x400a0f7f)},
+      {from_bits(0x40aea288), from_bits(0x406d8cd6)},
+      {from_bits(0x3eb22ad3), from_bits(0xbedbe9b7)},
+      {from_bits(0x410dcfe2), from_bits(0xbe15e161)},
       // These round up to 2^-126, except when subnormals are flushed.
       {from_bits(0x1580009b), from_bits(0x3fc00004)},
       {from_bits(0x15800184), from_bits(0x3fc0000a)},
@@ -107,6 +116,15 @@ Function atan2_function() {
       {from_bits(0x40a8624a), from_bits(0xc1d7d291)},
       {from_bits(0x3e109c20), from_bits(0x3f9cf2ae)},
       {from_bits(0x3e20d4ce), from_bits(0x416b452c)},
+      // Within 2^-59 of a tie, from the continued fraction of its tangent.
+      {from_bits(0x406621fb), from_bits(0x4b7bf398)},
+      {from_bits(0x4ae73c06), from_bits(0x4b176210)},
+      {from_bits(0x4b3606f2), from_bits(0x4b0fd480)},
+      {from_bits(0x4d9f389a), from_bits(0x4b239a8f)},
+      {from_bits(0x4b9c58b2), from_bits(0xcae5efd0)},
+      {from_bits(0x4b516bfa), from_bits(0xcb5b46a5)},
+      {from_bits(0x479a9355), from_bits(0xcb6f2d5d)},
+      {from_bits(0x48e9872a), from_bits(0xcb4eed64)},
       // The quotient is a tie between subnormals, and the angle a hair less.
       {0x1p-100F, 0x1p50F},
       {0x3p-100F, 0x1p50F},
@@ -260,12 +278,31 @@ void main() {
 }
 )";
 
-std::vector<float> run(const Device& device, const Function& function, const Format& format, const Inputs& inputs) {
+struct Route {
+  std::string name;
+  std::string device;
+  bool is_portable = false;  ///< Whether the device is handed a kernel that has no floats left.
+};
+
+void PrintTo(const Route& route, std::ostream* out) { *out << route.name; }
+
+std::vector<Route> routes() { return {{"cpu", "cpu"}, {"cuda", "cuda"}, {"integers", "cpu", true}}; }
+
+Kernel without_floats(const Kernel& kernel) {
+  auto state = std::make_shared<Kernel::State>(kernel.state());
+  state->specialized =
+      passes::lower_floats(state->specialized, frontend::builtin_routine, passes::parse_profile("portable"));
+  return Kernel(state);
+}
+
+std::vector<float> run(const Route& route, const Function& function, const Format& format, const Inputs& inputs) {
   const KernelOptions options{
       .defines = {{"WORKGROUP_SIZE", std::to_string(workgroup_size)}, {"TYPE", format.glsl}, {"CALL", function.glsl}},
       .denormals = format.denormals,
   };
-  const Program program = device.compile(Kernel::from_source(kernel_source, options));
+  const Kernel kernel = Kernel::from_source(kernel_source, options);
+  const Device device = Device::open(route.device);
+  const Program program = device.compile(route.is_portable ? without_floats(kernel) : kernel);
   const Buffer results = device.allocate(inputs.size() * sizeof(float));
   Arguments arguments(program);
   arguments.bind("0", device.upload(inputs)).bind("1", results);
@@ -274,18 +311,18 @@ std::vector<float> run(const Device& device, const Function& function, const For
   return results.read<float>();
 }
 
-class Elementary : public testing::TestWithParam<std::tuple<std::string, Function>> {
+class Elementary : public testing::TestWithParam<std::tuple<Route, Function>> {
  protected:
-  static const std::string& device_name() { return std::get<0>(GetParam()); }
+  static const Route& route() { return std::get<0>(GetParam()); }
   static const Function& function() { return std::get<1>(GetParam()); }
 
   void SetUp() override {
-    const auto is_wanted = [](const DeviceInfo& info) { return info.name.starts_with(device_name()); };
-    if (std::ranges::none_of(Device::list(), is_wanted)) GTEST_SKIP() << "no " << device_name() << " device";
+    const auto is_wanted = [](const DeviceInfo& info) { return info.name.starts_with(route().device); };
+    if (std::ranges::none_of(Device::list(), is_wanted)) GTEST_SKIP() << "no " << route().device << " device";
   }
 
   static void expect_correct_rounding(const Format& format, const Inputs& inputs) {
-    const std::vector<float> actual = run(Device::open(device_name()), function(), format, inputs);
+    const std::vector<float> actual = run(route(), function(), format, inputs);
     std::vector<float> expected(inputs.size());
     tbb::parallel_for(std::size_t{0}, inputs.size(),
                       [&](std::size_t i) { expected[i] = correctly_rounded(function(), format, inputs[i]); });
@@ -311,8 +348,10 @@ TEST_P(Elementary, FlushesSubnormals) { expect_correct_rounding(f32_flushed, edg
 
 TEST_P(Elementary, RoundsF16Correctly) { expect_correct_rounding(f16, half_inputs(function())); }
 
-INSTANTIATE_TEST_SUITE_P(, Elementary, testing::Combine(testing::Values("cpu", "cuda"), testing::ValuesIn(functions())),
-                         [](const auto& test) { return std::get<0>(test.param) + "_" + std::get<1>(test.param).name; });
+INSTANTIATE_TEST_SUITE_P(, Elementary, testing::Combine(testing::ValuesIn(routes()), testing::ValuesIn(functions())),
+                         [](const auto& test) {
+                           return std::get<0>(test.param).name + "_" + std::get<1>(test.param).name;
+                         });
 
 }  // namespace
 }  // namespace samebits
