@@ -3,7 +3,7 @@
 // A stretch of code runs natively, while one flag gathers the tests of its plan. Up to the first test that fails, every
 // value is right. So if none fails, all are; and otherwise the stretch runs again in software. Zeros pass the tests.
 //
-// No grid of its operands keeps a quotient, a conversion or an elementary function safe, so each has its own guard.
+// No grid of its operands keeps a quotient, a conversion or an elementary function safe, so each has its own test.
 #include <cmath>
 
 #include "passes/floats.hpp"
@@ -28,6 +28,7 @@ class Guarding : public Linker {
   struct Attempt {
     Plan plan;
     Address has_failed;
+    std::unordered_set<const Instruction*> doubted;  ///< Those that have added a test of their own.
   };
 
   void rewrite(const Instruction& instruction) override {
@@ -42,9 +43,10 @@ class Guarding : public Linker {
       attempt_loop(instruction);
     } else if (attempt_ ? attempt_->plan.unsafe.contains(&instruction) : facts_.is_at_risk(instruction)) {
       rewrite_unsafe(instruction);
+    } else if (is_off_grid(instruction)) {
+      rewrite_off_grid(instruction);
     } else {
       Linker::rewrite(instruction);
-      guard_alone(instruction);
     }
     if (attempt_) test(instruction.results);
   }
@@ -53,20 +55,19 @@ class Guarding : public Linker {
     is_in_stretch_ = true;
     attempt_ = {facts_.plan(stretch), b.variable("has_failed", Type::Bool)};
     b.store(attempt_->has_failed, b.boolean(false));
-    Values inputs = attempt_->plan.tested;
-    std::erase_if(inputs, [&](Value value) { return !is_known(value); });
-    test(inputs);
+    for (const auto& [value, _] : attempt_->plan.thresholds)
+      if (is_known(value)) test({value});
     visit(stretch);
     const Attempt attempt = *std::exchange(attempt_, std::nullopt);
-    if (!attempt.plan.tested.empty()) repeat_if(b.load(Type::Bool, attempt.has_failed), stretch);
+    if (!attempt.plan.thresholds.empty() || !attempt.doubted.empty()) repeat(attempt, stretch);
     is_in_stretch_ = false;
   }
 
   /// Only what depends on an operation at risk is repeated, so that indices stay plain to the analyses.
-  void repeat_if(Value condition, Stretch stretch) {
+  void repeat(const Attempt& attempt, Stretch stretch) {
     std::unordered_set<Value> is_doubtful;
     const auto spreads_doubt = [&](const Instruction& step) {
-      return facts_.is_at_risk(step) ||
+      return facts_.is_at_risk(step) || attempt.doubted.contains(&step) ||
              std::ranges::any_of(step.operands, [&](Value operand) { return is_doubtful.contains(operand); });
     };
     std::vector<const Instruction*> repeated;
@@ -82,7 +83,8 @@ class Guarding : public Linker {
       for (const Instruction* instruction : repeated) visit(*instruction);
       b.yield(mapped(results));
     };
-    bind(results, b.branch(condition, in.types(results), again, [&](Label) { b.yield(attempted); }));
+    const Value has_failed = b.load(Type::Bool, attempt.has_failed);
+    bind(results, b.branch(has_failed, in.types(results), again, [&](Label) { b.yield(attempted); }));
   }
 
   /// Wrong values could keep a loop from ending, so it stops once a test has failed.
@@ -100,11 +102,13 @@ class Guarding : public Linker {
   }
 
   void test(const Values& values) {
-    for (const Value value : values) {
-      if (std::ranges::count(attempt_->plan.tested, value) == 0) continue;
-      const Value fails = is_tiny(mapped(value), attempt_->plan.threshold);
-      b.store(attempt_->has_failed, b(Or, b.load(Type::Bool, attempt_->has_failed), fails));
-    }
+    const std::map<Value, int>& thresholds = attempt_->plan.thresholds;
+    for (const Value value : values)
+      if (thresholds.contains(value)) fail_if(is_tiny(mapped(value), thresholds.at(value)));
+  }
+
+  void fail_if(Value condition) {
+    b.store(attempt_->has_failed, b(Or, b.load(Type::Bool, attempt_->has_failed), condition));
   }
 
   /// Whether 0 < |x| < 2^exponent. Doubling the bits drops the sign, and zero wraps around.
@@ -116,6 +120,7 @@ class Guarding : public Linker {
 
   /// Whether a result may have underflowed.
   Value is_small(Value x) { return b(FLe, b(FAbs, x), real(0x1p-126)); }
+  Value flushed(Value x) { return b.convert(Bitcast, Type::F32, flush_bits(bits_of(x))); }
   Value real(double number) { return b.real(Type::F32, number); }
 
   void rewrite_unsafe(const Instruction& instruction) {
@@ -126,41 +131,73 @@ class Guarding : public Linker {
     if (!flushes_alike_) return bind(instruction.result(), software(op, x, in.type(instruction.result())));
     // These become selections, which do not flush.
     for (std::size_t i = 0; i < x.size(); ++i)
-      if ((op == FMin || op == FMax) && !facts_.grid(instruction.operands[i]).is_normal())
-        x[i] = b.convert(Bitcast, Type::F32, flush_bits(bits_of(x[i])));
+      if ((op == FMin || op == FMax) && !facts_.grid(instruction.operands[i]).is_normal()) x[i] = flushed(x[i]);
     copy(instruction, x);
   }
 
-  void guard_alone(const Instruction& instruction) {
+  [[nodiscard]] bool is_off_grid(const Instruction& instruction) const {
     const Op op = instruction.op;
-    if (kind(op) != Kind::Elementary && (kind(op) != Kind::Arithmetic || is_on_grid(op))) return;
-    const Typing typing = in.typing(instruction);
-    const auto involves = [&](Type type) { return typing.operand == type || typing.result == type; };
-    if (!involves(Type::F32) || involves(Type::F16)) return;
-    if (kind(op) == Kind::Elementary ? !has_float_route(op, Type::F32, profile_) : !is_native(op, typing, profile_))
-      return;
-    const Values x = mapped(instruction.operands);
-    const Value result = mapped(instruction.result());
-    if (const auto doubt = doubt_of(op, x, result)) bind(instruction.result(), software_if(*doubt, result, op, x));
+    if (kind(op) != Kind::Elementary && (kind(op) != Kind::Arithmetic || is_on_grid(op))) return false;
+    const auto [from, to] = in.typing(instruction);
+    return (from == Type::F32 || to == Type::F32) && from != Type::F16 && to != Type::F16;
   }
 
-  /// Holds wherever subnormals may have changed the result. The elementary routines meet them only in their arguments
-  /// and results.
-  std::optional<Value> doubt_of(Op op, const Values& x, Value result) {
-    const auto underflows = [&] { return b(And, is_small(result), b(FNe, x[0], b.zero(b.type(x[0])))); };
-    const auto is_between = [&](double low, double high) {
-      return b(And, b(FLt, real(low), x[0]), b(FLt, x[0], real(high)));
-    };
-    // Such a device makes nothing of a subnormal's estimate, and the routine then takes its rare path.
-    if (op == Rsqrt && profile_.flushes_subnormals) return std::nullopt;
-    if ((op == FDiv || op == Sqrt) && flushes_alike_) return std::nullopt;
-    if (op == FConvert && b.type(x[0]) == Type::F64) return underflows();
-    if (op == Exp) return is_between(-104, -87);
-    if (op == Exp2) return is_between(-151, -125);
-    // The sine of 2^-126 is just below that.
-    const Value has_tiny_operand = is_tiny(x[0], -125);
-    if (x.size() == 1) return has_tiny_operand;
-    return b(Or, b(Or, has_tiny_operand, is_tiny(x[1], -125)), underflows());
+  void rewrite_off_grid(const Instruction& instruction) {
+    const Op op = instruction.op;
+    const Typing typing = in.typing(instruction);
+    const Values x = mapped(instruction.operands);
+    const auto give = [&](Value value) { bind(instruction.result(), value); };
+    if (is_in_stretch_ && !attempt_) return give(software(op, x, typing.result));
+    // Later passes make the others right for all operands.
+    if (kind(op) == Kind::Elementary ? !has_float_route(op, Type::F32, profile_) : !is_native(op, typing, profile_))
+      return copy(instruction);
+
+    const auto [result, is_doubtful] = guess(op, x, typing.result);
+    if (!is_doubtful) return give(result);
+    if (!attempt_) return give(software_if(*is_doubtful, result, op, x));
+    attempt_->doubted.insert(&instruction);
+    fail_if(*is_doubtful);
+    give(result);
+  }
+
+  /// A native result, and what holds wherever subnormals may have spoiled it. The elementary routines meet them only in
+  /// their arguments and results.
+  std::pair<Value, std::optional<Value>> guess(Op op, const Values& x, Type type) {
+    const bool flushes = in.denormals == Denormals::Flush;
+    if (flushes && (op == Log || op == Log2)) return {b(op, flushed(x[0])), std::nullopt};
+    const Value result = b.emit(op, x, {&type, 1}).front();
+    const auto underflows = [&] { return b.apply(And, {is_small(result), b(FNe, x[0], b.zero(b.type(x[0])))}); };
+    // Below 2^-125, since the sine of 2^-126 is on the very edge.
+    const auto has_tiny = [&](std::size_t operand) { return is_tiny(x[operand], -125); };
+    switch (op) {
+      case Cos:
+      case Cosh:
+      case Acos:
+      case Acosh: return {result, std::nullopt};
+      case Sin:
+      case Tan:
+      case Asin:
+      case Atan:
+      case Sinh:
+      case Tanh:
+      case Asinh:
+      case Atanh: return {b.apply(Select, {has_tiny(0), flushes ? flushed(x[0]) : x[0], result}), std::nullopt};
+      case Exp:
+      case Exp2:
+        if (flushes) return {flushed(result), std::nullopt};
+        return {result, b.apply(And, {is_small(result), b(FLt, real(op == Exp ? -104 : -151), x[0])})};
+      case FConvert: return {result, type == Type::F32 ? underflows() : has_tiny(0)};
+      case Rsqrt:  // Where a subnormal counts as zero, the routine takes its rare path.
+        if (profile_.flushes_subnormals) return {result, std::nullopt};
+        break;
+      case FDiv:
+      case Sqrt:
+        if (flushes_alike_) return {result, std::nullopt};
+        break;
+      default: break;
+    }
+    if (x.size() == 1) return {result, has_tiny(0)};
+    return {result, b.apply(Or, {b.apply(Or, {has_tiny(0), has_tiny(1)}), underflows()})};
   }
 
   const Profile& profile_;

@@ -1,4 +1,6 @@
 // Builds the float operations that a device lacks: in software, or from a guess that is checked.
+#include <cmath>
+
 #include "passes/floats.hpp"
 #include "passes/linker.hpp"
 
@@ -35,6 +37,9 @@ class Replacement : public Linker {
 
   /// A quotient q is the nearest if the remainder is less than |y| times half the gap between q and its neighbours.
   Value divide(Value x, Value y) {
+    if (const auto bits = out.constant_bits(y))
+      if (const double size = std::fabs(to_double(Type::F32, *bits)); size >= 0x1p-24 && size <= 0x1p24)
+        return divide_by_constant(x, y);
     const Value reciprocal = b(FDiv, real(1), y);
     const Value guess = b(FMul, x, reciprocal);
     const Value quotient = b(Fma, remainder(x, guess, y), reciprocal, guess);
@@ -44,6 +49,18 @@ class Replacement : public Linker {
     if (!profile_.keeps_subnormals && !profile_.flushes_subnormals)
       is_right = b(And, is_right, b(FLe, real(0x1p-126), b(FAbs, y)));
     return software_if(b(Not, is_right), quotient, FDiv, {x, y});
+  }
+
+  /// With the nearest reciprocal, one correction is always enough (Brisebarre, Muller and Raina, "Accelerating
+  /// correctly rounded floating-point division when the divisor is known in advance", 2004), if nothing overflows or
+  /// underflows.
+  Value divide_by_constant(Value x, Value y) {
+    const Value reciprocal = real(1 / to_double(Type::F32, out.constant_bits(y).value()));
+    const Value guess = b(FMul, x, reciprocal);
+    const Value quotient = b(Fma, remainder(x, guess, y), reciprocal, guess);
+    const Value size = b(FAbs, x);
+    const Value is_modest = b.apply(And, {b(FLe, real(0x1p-76), size), b(FLe, size, real(0x1p100))});
+    return software_if(b(Not, is_modest), quotient, FDiv, {x, y});
   }
 
   /// With a gap of u, the nearest root s has |x - s^2 - u^2 / 4| < s u. Since x - s^2 and s u are multiples of u^2,

@@ -8,12 +8,12 @@
 namespace samebits::passes {
 namespace {
 
-/// A value this large is on a grid that keeps, in turn: a sum normal; that of a product with a modest constant too; a
-/// product of two such values normal; and that product's grid too. A higher one needs fewer tests, and fails more.
-constexpr std::array thresholds = {-103, -80, -63, -40};
-
-/// An operation in software, as a number of tests.
-constexpr std::size_t cost_of_software = 32;
+/// The threshold at which a test saves the most others: a product of two such values is on the grid of 2^-126.
+constexpr int strict_threshold = -40;
+/// Tests that fail less often. The last keeps no more than a sum normal.
+constexpr std::array lenient_thresholds = {-63, -80, -103};
+/// How many instructions may be gone through in search of those.
+constexpr std::size_t search_budget = 1 << 18;
 
 /// A call might never return from wrong arguments.
 bool is_repeatable(const Instruction& instruction) {
@@ -23,6 +23,10 @@ bool is_repeatable(const Instruction& instruction) {
   };
   return !instruction.is_terminator() && !any_within(instruction, is_unfit) &&
          !(instruction.is_construct() && has_outward_break(instruction));
+}
+
+bool is_computed(const Instruction& instruction) {
+  return kind(instruction.op) == Kind::Arithmetic || kind(instruction.op) == Kind::Elementary;
 }
 
 std::vector<Grid> grids_of(const Values& values, const auto& grid) {
@@ -41,15 +45,16 @@ Grid derive(const Kernel& kernel, const Joins& joins, const Instruction& instruc
   }
   const Op op = instruction.op;
   const Grid exact = result_grid(op, kernel.type(instruction.operands.back()), grids_of(instruction.operands, grid));
-  const bool is_computed = kind(op) == Kind::Arithmetic || kind(op) == Kind::Elementary;
-  return is_computed && kernel.denormals == Denormals::Flush ? exact.above(-126) : exact;
+  return is_computed(instruction) && kernel.denormals == Denormals::Flush ? exact.above(-126) : exact;
 }
 
 }  // namespace
 
 class Speculation::Planner {
  public:
-  Planner(const Speculation& facts, int threshold) : facts_(facts), plan_{.threshold = threshold} {}
+  /// It adds strict tests to those that it is given.
+  Planner(const Speculation& facts, std::map<Value, int> tests)
+      : facts_(facts), plan_{.thresholds = std::move(tests)} {}
 
   Plan run(Stretch stretch) {
     scan(stretch);
@@ -58,8 +63,10 @@ class Speculation::Planner {
 
  private:
   [[nodiscard]] Grid grid(Value value) const {
-    const auto found = assumed_.find(value);
-    return found == assumed_.end() ? facts_.grid(value) : found->second;
+    const auto derived = derived_.find(value);
+    const Grid untested = derived == derived_.end() ? facts_.grid(value) : derived->second;
+    const auto test = plan_.thresholds.find(value);
+    return test == plan_.thresholds.end() ? untested : untested.above(test->second);
   }
 
   void scan(Stretch instructions) {
@@ -73,7 +80,7 @@ class Speculation::Planner {
       if (facts_.is_at_risk(instruction) && !(changes_sign ? is_safe_with(instruction, {}) : make_safe(instruction)))
         plan_.unsafe.insert(&instruction);
       for (const Value result : instruction.results)
-        assumed_[result] = derive(facts_.kernel_, facts_.joins_, instruction, result, [&](Value v) { return grid(v); });
+        derived_[result] = derive(facts_.kernel_, facts_.joins_, instruction, result, [&](Value v) { return grid(v); });
     }
   }
 
@@ -81,11 +88,11 @@ class Speculation::Planner {
   void scan_loop(const Instruction& loop) {
     const Region& body = loop.regions[0];
     const Values& next = body.instructions.back().operands;
-    for (const Value parameter : body.parameters) assumed_[parameter] = {-126, -126};
+    for (const Value parameter : body.parameters) derived_[parameter] = {-126, -126};
     scan(body.instructions);
     for (std::size_t i = 0; i < body.parameters.size(); ++i) {
       const Value parameter = body.parameters[i];
-      if (facts_.kernel_.type(parameter) != Type::F32 || std::ranges::count(plan_.tested, parameter) != 0) continue;
+      if (facts_.kernel_.type(parameter) != Type::F32 || plan_.thresholds.contains(parameter)) continue;
       if (body.instructions.back().op == Op::Yield && grid(next[i]).step < -126) {
         test(parameter);
       } else if (grid(loop.operands[i]).step < -126) {
@@ -96,7 +103,7 @@ class Speculation::Planner {
 
   [[nodiscard]] bool is_safe_with(const Instruction& instruction, const Values& tests) const {
     return is_safe(instruction.op, grids_of(instruction.operands, [&](Value value) {
-                     return std::ranges::count(tests, value) == 0 ? grid(value) : grid(value).above(plan_.threshold);
+                     return std::ranges::count(tests, value) == 0 ? grid(value) : grid(value).above(strict_threshold);
                    }));
   }
 
@@ -116,14 +123,11 @@ class Speculation::Planner {
     return true;
   }
 
-  void test(Value value) {
-    if (std::ranges::count(plan_.tested, value) == 0) plan_.tested.push_back(value);
-    assumed_[value] = grid(value).above(plan_.threshold);
-  }
+  void test(Value value) { plan_.thresholds[value] = strict_threshold; }
 
   const Speculation& facts_;
   Plan plan_;
-  std::unordered_map<Value, Grid> assumed_;
+  std::unordered_map<Value, Grid> derived_;
 };
 
 Speculation::Speculation(const Kernel& kernel, const Profile& profile)
@@ -192,7 +196,8 @@ void Speculation::find_stretches(const Region& region) {
     if (!is_repeatable(instruction) || (decides_barriers && instruction.is_construct())) {
       first = nullptr;
       for (const Region& inner : instruction.regions) find_stretches(inner);
-    } else if (instruction.op == Op::Loop || (decides_barriers && is_at_risk(instruction))) {
+    } else if (instruction.op == Op::Loop ||
+               (decides_barriers && (is_computed(instruction) || is_at_risk(instruction)))) {
       first = nullptr;
       stretches_[&instruction] = {&instruction, 1};
     } else {
@@ -216,20 +221,34 @@ Stretch Speculation::stretch_from(const Instruction& first) const {
   return found == stretches_.end() ? Stretch() : found->second;
 }
 
-/// The lowest threshold that costs little more than the cheapest.
 Plan Speculation::plan(Stretch stretch) const {
-  const auto has_risk = [&](const Instruction& instruction) {
-    return any_within(instruction, [&](const Instruction& step) { return is_at_risk(step); });
+  std::size_t size = 0;
+  bool has_risk = false;
+  for (const Instruction& instruction : stretch)
+    any_within(instruction, [&](const Instruction& step) {
+      ++size;
+      has_risk |= is_at_risk(step);
+      return false;
+    });
+  if (!has_risk) return {};
+
+  // A later test may have made an earlier one needless, or needlessly strict.
+  Plan best = Planner(*this, {}).run(stretch);
+  std::size_t tries_left = search_budget / size;
+  const auto weaken_each = [&](const auto& weaken) {
+    for (const auto& [value, _] : std::map(best.thresholds)) {
+      if (tries_left == 0) return;
+      --tries_left;
+      std::map<Value, int> tests = best.thresholds;
+      weaken(tests, value);
+      Plan plan = Planner(*this, tests).run(stretch);
+      if (plan.thresholds == tests && plan.unsafe.size() <= best.unsafe.size()) best = std::move(plan);
+    }
   };
-  if (std::ranges::none_of(stretch, has_risk)) return {};
-  std::vector<Plan> plans;
-  for (const int threshold : thresholds) plans.push_back(Planner(*this, threshold).run(stretch));
-  const auto cost = [](const Plan& plan) {
-    const auto is_slow = [](const Instruction* step) { return kind(step->op) == Kind::Arithmetic; };
-    return plan.tested.size() + cost_of_software * std::ranges::count_if(plan.unsafe, is_slow);
-  };
-  const std::size_t least = cost(std::ranges::min(plans, {}, cost));
-  return *std::ranges::find_if(plans, [&](const Plan& plan) { return cost(plan) <= least + least / 8; });
+  weaken_each([](auto& tests, Value value) { tests.erase(value); });
+  for (const int threshold : lenient_thresholds)
+    weaken_each([&](auto& tests, Value value) { tests[value] = threshold; });
+  return best;
 }
 
 bool Speculation::is_counted(const Instruction& loop) const {
@@ -238,8 +257,7 @@ bool Speculation::is_counted(const Instruction& loop) const {
   const auto is_unsteady = [&](Value value) { return unsteady.contains(value); };
   for (std::size_t known = 0, before = 1; known != before; before = std::exchange(known, unsteady.size())) {
     for_each_instruction(body, [&](const Instruction& step) {
-      if (step.is_construct() || kind(step.op) == Kind::Arithmetic || kind(step.op) == Kind::Elementary ||
-          std::ranges::any_of(step.operands, is_unsteady))
+      if (step.is_construct() || is_computed(step) || std::ranges::any_of(step.operands, is_unsteady))
         unsteady.insert(step.results.begin(), step.results.end());
     });
     for (const Value parameter : body.parameters)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -16,10 +17,9 @@ namespace samebits::passes {
 /// Adjacent instructions that have no effect and are left only at their end. A loop is a stretch by itself.
 using Stretch = std::span<const Instruction>;
 
-/// If each of `tested` is zero or at least 2^threshold in size, all of a stretch but `unsafe` may run natively.
+/// If each tested value is zero or at least 2^threshold in size, all of a stretch but `unsafe` may run natively.
 struct Plan {
-  int threshold = 0;
-  Values tested;
+  std::map<Value, int> thresholds;
   std::unordered_set<const Instruction*> unsafe;
 };
 

@@ -1,0 +1,197 @@
+// Every route of a float operation gives the reference's bits, on a device that does no more than its profile says.
+//
+// SAMEBITS_FUZZ_FIRST and SAMEBITS_FUZZ_COUNT choose the seeds of the random kernels, and SAMEBITS_FLOAT_GROUPS how
+// many times 64 operands each operation gets.
+#include <gmock/gmock.h>
+
+#include "fixtures/fuzz_settings.hpp"
+#include "frontend/glsl.hpp"
+#include "frontend/spirv.hpp"
+#include "ir/verify.hpp"
+#include "passes/float_model.hpp"
+#include "passes/lower.hpp"
+#include "passes/shader_guarantees.hpp"
+#include "passes/shader_model.hpp"
+#include "passes/speculation.hpp"
+
+namespace samebits::passes {
+namespace {
+
+class Routes : public testing::TestWithParam<FloatDevice> {
+ protected:
+  static void check_records(const fuzz::Case& example) {
+    const Kernel lowered = lower_floats(example.kernel, frontend::builtin_routine, parse_profile(GetParam().profile));
+    verify(lowered, Stage::Lowered);
+    const Contents found = interpret(FloatModel(lowered, GetParam()).run(), example, false, false);
+    const Contents expected = interpret(example.kernel, example, false, false);
+    EXPECT_EQ(first_difference(found[0], expected[0]), "") << example.kernel.name;
+  }
+
+  static void for_each_seed(std::uint64_t usual_count, const auto& visit) {
+    const std::uint64_t first = fuzz_setting("SAMEBITS_FUZZ_FIRST", 0);
+    const std::uint64_t count = fuzz_setting("SAMEBITS_FUZZ_COUNT", usual_count);
+    for (std::uint64_t seed = first; seed < first + count; ++seed) visit(seed);
+  }
+
+  const std::uint32_t groups_ = fuzz_setting("SAMEBITS_FLOAT_GROUPS", 32);
+};
+
+TEST_P(Routes, OfArithmetic) {
+  // Where there are floats, an operation without an f32 or f64 takes the routes of those.
+  const bool has_floats = parse_profile(GetParam().profile).f32;
+  const auto is_wanted = [&](Op op, Typing typing) {
+    return !has_floats || op == Op::Fma || op == Op::FConvert ||
+           (bit_width(typing.operand) >= 32 && (bit_width(typing.result) >= 32 || typing.result == Type::Bool));
+  };
+  for_each_operation(Kind::Arithmetic, groups_, is_wanted, check_records);
+}
+
+TEST_P(Routes, OfElementaryFunctions) {
+  // tests/kernels has the routines themselves, so with no float route a few show that they are wired in.
+  const Profile profile = parse_profile(GetParam().profile);
+  const auto is_wanted = [&](Op op, Typing typing) {
+    return op == Op::Rsqrt || op == Op::Pow || op == Op::Exp ||
+           (typing.result == Type::F32 && has_float_route(op, Type::F32, profile));
+  };
+  for_each_operation(Kind::Elementary, groups_ / 4, is_wanted, check_records);
+}
+
+TEST_P(Routes, OfDivisionByAConstant) {
+  fuzz::Random random(2);
+  for (const double divisor : {3.0, -10.0, 0x1.fffffep0, 0x1.000002p-24, 0x1.6a09e6p23, 0x1.8p-30, 0x1.8p120}) {
+    RecordKernel kernel(fmt::format("division by {}", divisor), divisor < 0 ? Denormals::Flush : Denormals::Preserve);
+    const Value y = kernel.b.real(Type::F32, divisor);
+    for (std::uint32_t i = 0; i < 3; ++i) kernel.store(3 + i, kernel.b(Op::FDiv, kernel.load(Type::F32, i), y));
+    check_records(kernel.finish(groups_, [&] { return hard_operands(random, Op::FAdd, Type::F32); }));
+  }
+}
+
+TEST_P(Routes, NearUnderflow) {
+  for_each_seed(40, [](std::uint64_t seed) { check_records(underflowing_case(seed, 8)); });
+}
+
+TEST_P(Routes, InRandomKernels) {
+  const Profile profile = parse_profile(std::string(GetParam().profile) + ",i64,i64-atomics,subgroups");
+  for_each_seed(20, [&](std::uint64_t seed) {
+    const fuzz::Case example = fuzz::generate(seed);
+    const Kernel kernel = specialize(example.kernel);
+    const Kernel shader = lower(kernel, frontend::builtin_routine, profile).kernel;
+    EXPECT_TRUE(run_shader(FloatModel(shader, GetParam()).run(), example) == interpret(kernel, example)) << kernel.name;
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Devices, Routes, testing::ValuesIn(float_devices), testing::PrintToStringParamName());
+
+TEST(Grids, HoldOfResultsAndProveSafety) {
+  using enum Op;
+  fuzz::Random random(1);
+  int safe = 0;
+  for (int round = 0; round < 400'000; ++round) {
+    const Op op = random.one_of({FAdd, FSub, FMul, Fma, Fma, FMin, FLt, FEq, Floor, Trunc, Sqrt});
+    const Typing typing = {Type::F32, op == FLt || op == FEq ? Type::Bool : Type::F32};
+    std::array<Bits, 3> x = {small_number(random), small_number(random), small_number(random)};
+    if (random.percent(50)) x[2] = evaluate(FMul, {Type::F32, Type::F32}, x, Denormals::Preserve) ^ sign_bit(Type::F32);
+    std::vector<Grid> grids;
+    for (std::size_t i = 0; i < operation(op).signature.operands.size(); ++i) {
+      const Grid own = Grid::of_constant(x[i]);
+      grids.push_back(random.percent(50) ? own : own.joined(Grid::of_constant(small_number(random))));
+    }
+
+    const Bits result = evaluate(op, typing, x, Denormals::Preserve);
+    const auto where = [&] { return fmt::format("{} {:x}", name(op), fmt::join(x, " ")); };
+    if (is_on_grid(op) && is_safe(op, grids)) {
+      ++safe;
+      ASSERT_EQ(evaluate(op, typing, x, Denormals::Flush), result) << where();
+    }
+    const double size = typing.result == Type::F32 ? std::fabs(to_double(Type::F32, result)) : NAN;
+    if (!std::isfinite(size)) continue;
+    const Grid grid = result_grid(op, Type::F32, grids);
+    ASSERT_TRUE(size == 0 ? !grid.is_never_zero : size >= std::ldexp(1, grid.least)) << where();
+    ASSERT_EQ(std::fmod(size, std::ldexp(1, grid.step)), 0) << where();
+  }
+  EXPECT_GT(safe, 100'000);
+}
+
+Kernel kernel_of(const std::string& statements) {
+  const std::string text = R"(#version 450
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer Data { float data[]; };
+    layout(push_constant) uniform Settings { uint count; float step; };
+    void main() { uint me = gl_LocalInvocationID.x; )" +
+                           statements + "}";
+  return clean_up(frontend::import_kernel(frontend::compile_glsl(text, "k.comp").words, "k.comp"));
+}
+
+/// For each stretch that needs tests, their thresholds.
+std::vector<std::vector<int>> thresholds(const std::string& statements) {
+  const Kernel kernel = kernel_of(statements);
+  const Profile profile = parse_profile("float");
+  const Speculation speculation(kernel, profile);
+  std::vector<std::vector<int>> all;
+  for_each_instruction(kernel.body, [&](const Instruction& instruction) {
+    const Plan plan = speculation.plan(speculation.stretch_from(instruction));
+    if (!plan.thresholds.empty()) all.emplace_back();
+    for (const auto& [_, threshold] : plan.thresholds) all.back().push_back(threshold);
+  });
+  return all;
+}
+
+TEST(Speculation, TestsFewValuesAndAsksLittleOfThem) {
+  using testing::ElementsAre;
+  EXPECT_THAT(thresholds("data[me] = (float(me) + 0.5) * 0.1 - floor(data[me] + 3.0);"), ElementsAre());
+  EXPECT_THAT(thresholds("data[me] = data[0] + data[1] - data[2] + data[0];"),
+              ElementsAre(ElementsAre(-103, -103, -103)));
+  EXPECT_THAT(thresholds("data[me] = data[0] * data[1];"), ElementsAre(ElementsAre(-63, -63)));
+  // The sum is tested once, before the loop.
+  EXPECT_THAT(thresholds(R"(float sum = data[me];
+                            for (uint i = 0; i < count; ++i) sum = fma(data[i], data[i + me], sum);
+                            data[me] = sum;)"),
+              ElementsAre(ElementsAre(-103, -40, -40)));
+}
+
+TEST(Speculation, LeavesBarriersInUniformControlFlow) {
+  const Profile profile = parse_profile("float");
+  const Kernel kernel = kernel_of(R"(for (float t = step; t < 1.0; t = abs(t) + exp(step) * step) {
+                                       float x = data[me] * data[me + 1] * -t;
+                                       if (-t * step < -0.5) barrier();
+                                       data[me] = x * x;
+                                       barrier();
+                                     })");
+  EXPECT_NO_THROW(check_guarantees(lower(kernel, frontend::builtin_routine, profile), profile));
+}
+
+TEST(Speculation, IsWhatTheseKernelsNeed) {
+  const FloatDevice device = {"", "float", Denormals::Flush};
+  const Profile untrue = parse_profile("float,keeps-subnormals");
+  int wrong = 0;
+  for (std::uint64_t seed = 1; seed < 30; seed += 3) {
+    const fuzz::Case example = underflowing_case(seed, 8);
+    const Kernel lowered = lower_floats(example.kernel, frontend::builtin_routine, untrue);
+    wrong += interpret(FloatModel(lowered, device).run(), example) == interpret(example.kernel, example) ? 0 : 1;
+  }
+  EXPECT_GE(wrong, 8);
+}
+
+TEST(Speculation, IsNotNeededWhereTheDeviceFlushesAsAsked) {
+  Kernel kernel = kernel_of("data[me] = max(data[0] * data[1] - data[2], data[3]);");
+  kernel.denormals = Denormals::Flush;
+  EXPECT_THAT(lower_floats(kernel, frontend::builtin_routine, parse_profile("f32,flushes-subnormals")).routines,
+              testing::IsEmpty());
+}
+
+TEST(Profiles, ReadBackFromTheirText) {
+  for (const NamedProfile& named : named_profiles()) {
+    const Profile profile = parse_profile(named.name);
+    EXPECT_EQ(parse_profile(to_string(profile)), profile);
+    EXPECT_TRUE(satisfies({}, profile));
+    EXPECT_EQ(satisfies(parse_profile("portable"), profile), named.name == "portable");
+  }
+  EXPECT_EQ(to_string(parse_profile("i64,float")), "f32,fma,rsqrt-estimate,i64");
+  using testing::HasSubstr;
+  using testing::ThrowsMessage;
+  EXPECT_THAT([] { parse_profile("float,quick"); }, ThrowsMessage<Error>(HasSubstr("no profile 'quick'")));
+  EXPECT_THAT([] { parse_profile("keeps-subnormals,flushes-subnormals"); }, ThrowsMessage<Error>(HasSubstr("both")));
+}
+
+}  // namespace
+}  // namespace samebits::passes
