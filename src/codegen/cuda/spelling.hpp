@@ -1,6 +1,7 @@
 // How types and constants are written in CUDA and HIP.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -19,5 +20,8 @@ std::string from_bits(ir::Type type, const std::string& expression);
 
 /// An expression of exactly that type and those bits.
 std::string literal(ir::Type type, ir::Bits bits);
+
+/// An image's shape is in four parameters, named after the image and these.
+inline constexpr std::array shape_names = {"width", "height", "depth", "format"};
 
 }  // namespace samebits::codegen::cuda

@@ -44,10 +44,11 @@ std::string comment_text(std::string_view text) {
 }
 
 void add_words(std::string_view text, Words& words) {
-  for (auto word = text.begin(); (word = std::find_if(word, text.end(), is_word_character)) != text.end();) {
-    const auto end = std::find_if_not(word, text.end(), is_word_character);
-    words.emplace(word, end);
-    word = end;
+  while (!text.empty()) {
+    const std::size_t length = std::ranges::find_if_not(text, is_word_character) - text.begin();
+    if (length != 0) words.insert(text.substr(0, length));
+    text.remove_prefix(text.starts_with("//") ? std::min(text.find('\n'), text.size())
+                                              : std::max<std::size_t>(length, 1));
   }
 }
 

@@ -1,8 +1,8 @@
 // Users' names as they may stand in generated text, and the words of such text.
 #pragma once
 
-#include <array>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,15 +15,12 @@ std::string identifier(char kind, std::size_t number, std::string_view name);
 std::string memory_name(const ir::Kernel& kernel, ir::MemoryId memory);
 std::string routine_name(const ir::Kernel& kernel, ir::RoutineId routine);
 
-/// The parts of an image's shape.
-inline constexpr std::array shape_names = {"width", "height", "depth", "format"};
-
 /// Users' text as it may stand in a `//` comment, which it can then neither end nor extend.
 std::string comment_text(std::string_view text);
 
 using Words = std::set<std::string_view>;
 
-/// Adds each run of letters, digits and underscores.
+/// Adds each run of letters, digits and underscores that is not in a `//` comment.
 void add_words(std::string_view text, Words& words);
 
 /// Text that generated code needs only if it mentions the name.

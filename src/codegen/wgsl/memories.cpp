@@ -22,21 +22,26 @@ Memories::Memories(const ir::Kernel& kernel, const Overrides& overrides, Interfa
   });
 
   bool has_push_constants = false;
-  for (const ir::Memory& memory : kernel.memories) {
-    if (!ir::is_binding(memory.space)) break;
-    const MemoryId id{binding_count_++};
+  for (std::uint32_t n = 0; n < kernel.memories.size(); ++n) {
+    const ir::Memory& memory = kernel.memories[n];
+    if (!ir::is_binding(memory.space)) continue;
+    const MemoryId id = bindings_.emplace_back(MemoryId{n});
     if (memory.space == Space::Image && interface == Interface::DropIn) textures_.emplace(id, Texture(kernel, id));
     if (memory.space == Space::Push)
       has_push_constants = true;
     else if (memory.binding.set == 0)
       push_binding_ = std::max(push_binding_, memory.binding.number + 1);
   }
-  extra_binding_ = interface == Interface::Device ? binding_count_ : push_binding_ + (has_push_constants ? 1 : 0);
+  extra_binding_ = interface == Interface::Device ? bindings_.size() : push_binding_ + (has_push_constants ? 1 : 0);
 }
 
 const Texture* Memories::texture(MemoryId id) const {
   const auto found = textures_.find(id);
   return found == textures_.end() ? nullptr : &found->second;
+}
+
+std::size_t Memories::place(MemoryId binding) const {
+  return std::ranges::find(bindings_, binding) - bindings_.begin();
 }
 
 bool Memories::is_uniform_buffer(MemoryId id) const {
@@ -88,7 +93,7 @@ std::string Memories::declaration(MemoryId id) const {
 
   std::pair slot(memory.binding.set, memory.binding.number);
   if (memory.space == Space::Push) slot = {0, push_binding_};
-  if (interface_ == Interface::Device) slot = {0, ir::index(id)};
+  if (interface_ == Interface::Device) slot = {0, place(id)};
   const std::string place = fmt::format("@group({}) @binding({})", slot.first, slot.second);
   if (const Texture* image = texture(id)) return fmt::format("{} var {}: {};", place, name, image->type());
   const std::string_view storage = memory.is_writable() ? "storage, read_write" : "storage, read";
@@ -106,20 +111,19 @@ std::string Memories::word(MemoryId id, std::uint32_t index) const {
 }
 
 std::string Memories::size(MemoryId id) const {
-  if (interface_ == Interface::Device) return fmt::format("dispatch.bindings[{}].bytes", ir::index(id));
+  if (interface_ == Interface::Device) return fmt::format("dispatch.bindings[{}].bytes", place(id));
   if (is_uniform_buffer(id)) return literal(ir::Type::I32, kernel_[id].binding.fixed_bytes);
   return fmt::format("arrayLength(&{}) * 4u", memory_name(kernel_, id));
 }
 
 std::string Memories::image_shape(MemoryId id, std::uint32_t part) const {
   if (const Texture* image = texture(id)) return image->shape(part);
-  return fmt::format("dispatch.bindings[{}].{}", ir::index(id), shape_names[part]);
+  return fmt::format("dispatch.bindings[{}].image[{}]", place(id), part);
 }
 
 std::string Memories::barrier() const {
-  bool writes_buffers = false;
-  for (std::uint32_t n = 0; n < binding_count_; ++n)
-    writes_buffers |= kernel_.memories[n].is_writable() && texture(MemoryId{n}) == nullptr;
+  const bool writes_buffers =
+      std::ranges::any_of(bindings_, [&](MemoryId id) { return kernel_[id].is_writable() && texture(id) == nullptr; });
   const bool rereads_textures = std::ranges::any_of(textures_, [](auto& t) { return t.second.is_read_and_written(); });
   return fmt::format("workgroupBarrier();{}{}", writes_buffers ? " storageBarrier();" : "",
                      rereads_textures ? " textureBarrier();" : "");

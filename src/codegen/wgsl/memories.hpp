@@ -16,7 +16,7 @@ class Memories {
   Memories(const ir::Kernel& kernel, const Overrides& overrides, Interface interface);
 
   [[nodiscard]] Interface interface() const { return interface_; }
-  [[nodiscard]] std::uint32_t binding_count() const { return binding_count_; }
+  [[nodiscard]] const std::vector<ir::MemoryId>& bindings() const { return bindings_; }
   /// In group 0: where push constants go in a drop-in shader, and where the uniform buffer of our own does.
   [[nodiscard]] std::uint32_t push_binding() const { return push_binding_; }
   [[nodiscard]] std::uint32_t extra_binding() const { return extra_binding_; }
@@ -41,6 +41,7 @@ class Memories {
   [[nodiscard]] std::string barrier() const;
 
  private:
+  [[nodiscard]] std::size_t place(ir::MemoryId binding) const;
   [[nodiscard]] bool is_uniform_buffer(ir::MemoryId id) const;
   [[nodiscard]] std::string array_type(ir::MemoryId id) const;
   [[nodiscard]] std::string table(ir::MemoryId id) const;
@@ -50,7 +51,7 @@ class Memories {
   Interface interface_;
   std::vector<bool> has_atomics_;
   std::map<ir::MemoryId, Texture> textures_;
-  std::uint32_t binding_count_ = 0;
+  std::vector<ir::MemoryId> bindings_;
   std::uint32_t push_binding_ = 0;
   std::uint32_t extra_binding_ = 0;
 };

@@ -21,7 +21,7 @@ using ir::Type;
 using ir::Value;
 
 /// Tint allows 127 nested statements and counts two for each construct. An access may need three constructs more.
-constexpr std::size_t deepest_nesting = 60;
+constexpr std::size_t deepest_nesting = 59;
 
 class Printer : Listing {
  public:

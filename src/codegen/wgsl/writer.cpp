@@ -28,7 +28,7 @@ constexpr std::string_view entry_parameters = R"(
 
 /// As `Dispatch` and `BindingShape` have it.
 constexpr std::string_view device_uniforms = R"(
-struct BindingShape {{ @align(16) width: u32, height: u32, depth: u32, format: u32, @size(16) bytes: u32 }}
+struct BindingShape {{ image: vec4<u32>, bytes: u32 }}
 struct Dispatch {{ zero: vec4<u32>, first_group: vec3<u32>, group_count: vec3<u32>, bindings: array<BindingShape, {}> }}
 @group(0) @binding({}) var<uniform> dispatch: Dispatch;
 fn zeros() -> vec4<u32> {{ return dispatch.zero; }}
@@ -64,8 +64,7 @@ class Writer {
     const std::string functions = routines();
     const std::string body = bindings_in_use() + statements(kernel_, overrides_, memories_, kernel_.body);
 
-    // The name of a source file, in a comment, must not call for a definition.
-    const std::string code = without_comments(globals + functions + std::string(entry_parameters) + body);
+    const std::string code = globals + functions + std::string(entry_parameters) + body;
     Words words;
     add_words(code, words);
     const std::string helpers = prelude(words);
@@ -89,11 +88,10 @@ class Writer {
     text += profile == "portable" ? "// It gives the same bits on every device.\n"
                                   : "// It gives the same bits on every device that passes that profile's probe.\n";
     if (!is_drop_in()) return text;
-    for (const ir::Memory& memory : kernel_.memories)
-      if (memory.space == Space::Push)
+    for (const MemoryId id : memories_.bindings())
+      if (kernel_[id].space == Space::Push)
         text += fmt::format("// Bind the push constants as a uniform buffer of {} bytes at @group(0) @binding({}).\n",
-                            4 * memories_.fixed_words(MemoryId(&memory - kernel_.memories.data())).value(),
-                            memories_.push_binding());
+                            4 * memories_.fixed_words(id).value(), memories_.push_binding());
     if (needs_zeros)
       text += fmt::format("// Bind a uniform buffer of 16 zero bytes at @group(0) @binding({}).\n",
                           memories_.extra_binding());
@@ -103,7 +101,7 @@ class Writer {
   [[nodiscard]] std::string declarations() const {
     std::set<MemoryId> ids = tables(kernel_);
     ids.merge(arrays(kernel_, kernel_.body, Space::Workgroup));
-    for (std::uint32_t n = 0; n < memories_.binding_count(); ++n) ids.insert(MemoryId{n});
+    ids.insert(memories_.bindings().begin(), memories_.bindings().end());
     std::string text;
     for (const MemoryId id : ids) text += memories_.declaration(id) + '\n';
     return text;
@@ -111,7 +109,7 @@ class Writer {
 
   [[nodiscard]] std::string own_uniforms(bool needs_zeros) const {
     const std::uint32_t binding = memories_.extra_binding();
-    if (!is_drop_in()) return fmt::format(device_uniforms, std::max(memories_.binding_count(), 1U), binding);
+    if (!is_drop_in()) return fmt::format(device_uniforms, std::max(binding, 1U), binding);
     return needs_zeros ? fmt::format(drop_in_zeros, binding) : "";
   }
 
@@ -119,9 +117,8 @@ class Writer {
   [[nodiscard]] std::string bindings_in_use() const {
     const std::vector<ir::MemoryUse> uses = ir::memory_uses(kernel_);
     std::string text;
-    for (std::uint32_t n = 0; n < memories_.binding_count() && is_drop_in(); ++n) {
-      const MemoryId id{n};
-      if (uses[n].used) continue;
+    for (const MemoryId id : memories_.bindings()) {
+      if (uses[ir::index(id)].used || !is_drop_in()) continue;
       const std::string name = memory_name(kernel_, id);
       const std::string_view mention = memories_.texture(id) != nullptr ? "textureDimensions({})"
                                        : memories_.fixed_words(id)      ? "{}[0]"
@@ -154,15 +151,6 @@ class Writer {
     std::vector<std::string> each;
     for (const ir::Type type : types) each.push_back(fmt::format("{}{}: {}", letter, each.size(), type_name(type)));
     return fmt::to_string(fmt::join(each, ", "));
-  }
-
-  static std::string without_comments(std::string_view code) {
-    std::string text;
-    for (std::size_t comment = 0; (comment = code.find("//")) != code.npos;) {
-      text += code.substr(0, comment);
-      code.remove_prefix(code.find('\n', comment));
-    }
-    return text.append(code);
   }
 
   [[nodiscard]] std::string_view entry_name(const Words& taken) const {

@@ -1,0 +1,93 @@
+// The `webgpu` device: lowers a kernel for what the driver was found to do exactly, prints it and compiles the text.
+#include "devices/webgpu/webgpu.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "codegen/wgsl/writer.hpp"
+#include "devices/probe/probe.hpp"
+#include "devices/webgpu/memory.hpp"
+#include "devices/webgpu/pipeline.hpp"
+#include "devices/webgpu/profile.hpp"
+#include "frontend/spirv.hpp"
+#include "ir/text.hpp"
+#include "passes/lower.hpp"
+
+namespace samebits::devices::webgpu {
+namespace {
+
+namespace wgsl = codegen::wgsl;
+
+void check_limits(const ir::Kernel& lowered, const Hardware& hardware) {
+  const auto check = [&](std::string_view what, std::uint64_t needed, std::uint64_t most) {
+    if (needed > most)
+      throw Error(ErrorKind::Device, fmt::format("{} needs {} {}, and {} has at most {}; use another device",
+                                                 lowered.name, needed, what, hardware.info.name, most));
+  };
+  const Limits& limits = hardware.limits;
+  check("invocations in a workgroup", lowered.invocations(), limits.invocations);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    check(fmt::format("invocations along {}", "xyz"[axis]), lowered.number(lowered.workgroup_size[axis]),
+          limits.workgroup_size[axis]);
+  check("bytes of workgroup memory", wgsl::workgroup_bytes(lowered), limits.workgroup_bytes);
+  check("bindings", std::ranges::count_if(lowered.memories, ir::is_binding, &ir::Memory::space),
+        std::min(limits.storage_buffers, limits.bindings_per_group - 1));
+}
+
+class WebGpuDevice final : public Device {
+ public:
+  explicit WebGpuDevice(std::uint32_t index)
+      : gpu_(index),
+        profile_(probe::find_profile({.device = *this,
+                                      .identity = gpu_.hardware.identity,
+                                      .offered = within_wgsl({.execution = passes::Execution::Shader}),
+                                      .compile = [this](const ir::Kernel& kernel, const passes::Profile& profile) {
+                                        return create_pipeline(gpu_, kernel, text(kernel, profile));
+                                      }})) {}
+
+  [[nodiscard]] DeviceInfo info() const override {
+    DeviceInfo info = gpu_.hardware.info;
+    info.profile = to_string(profile_);
+    return info;
+  }
+
+  [[nodiscard]] std::unique_ptr<Memory> allocate(std::size_t bytes) const override {
+    return webgpu::allocate(gpu_, bytes);
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> compile(const ir::Kernel& kernel, const Cache& cache) const override {
+    return create_pipeline(gpu_, kernel,
+                           cache.fetch({gpu_.hardware.identity, to_string(profile_), ir::print(kernel)},
+                                       [&] { return text(kernel, profile_); }));
+  }
+
+ private:
+  [[nodiscard]] std::string text(const ir::Kernel& kernel, const passes::Profile& profile) const {
+    ir::Kernel lowered = passes::lower(kernel, frontend::builtin_routine, profile).kernel;
+    if (gpu_.hardware.cuts_loops_short) lowered = with_loops_watched(std::move(lowered));
+    check_limits(lowered, gpu_.hardware);
+    return wgsl::write(lowered, wgsl::Interface::Device, to_string(profile));
+  }
+
+  Gpu gpu_;
+  passes::Profile profile_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> find() {
+  std::vector<DeviceInfo> found;
+  try {
+    for (const Hardware& hardware : find_hardware(Api())) found.push_back(hardware.info);
+  } catch (const Error&) {
+    return {};  // There is no library, or not in our version.
+  }
+  return found;
+}
+
+std::unique_ptr<Device> open(std::uint32_t index, const DeviceOptions& /*options*/) {
+  return std::make_unique<WebGpuDevice>(index);
+}
+
+}  // namespace samebits::devices::webgpu
