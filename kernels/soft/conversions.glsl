@@ -3,7 +3,8 @@
 Word sb_fconvert(Word x, int from, int to, bool flush) {
     Format source = format_of(from, flush), target = format_of(to, flush);
     Word magnitude = magnitude_of(source, x);
-    Word converted = choose(magnitude == source.infinity, target.infinity, round_number(target, unpack(source, magnitude)));
+    Word converted = round_number(target, unpack(source, magnitude));
+    converted = choose(magnitude == source.infinity, target.infinity, converted);
     return choose(magnitude > source.infinity, nan(target), with_sign(target, is_negative(source, x), converted));
 }
 
@@ -49,8 +50,13 @@ Word round_to_integer(Format f, Word x, bool to_nearest, bool outwards) {
     return choose(magnitude < one, if_small, if_large) | (x & f.sign);
 }
 
-Word sb_round(Word x, int from, int to, bool flush) { return round_to_integer(format_of(from, false), x, true, false); }
-Word sb_trunc(Word x, int from, int to, bool flush) { return round_to_integer(format_of(from, false), x, false, false); }
+Word sb_round(Word x, int from, int to, bool flush) {
+    return round_to_integer(format_of(from, false), x, true, false);
+}
+
+Word sb_trunc(Word x, int from, int to, bool flush) {
+    return round_to_integer(format_of(from, false), x, false, false);
+}
 
 Word sb_floor(Word x, int from, int to, bool flush) {
     Format f = format_of(from, flush);

@@ -1,10 +1,10 @@
 // Takes floats apart and rounds them together again, with integers alone. The includer says what a Word is.
 //
 // Each `sb_` function takes the bits of its operands, then the widths of their type and of the result's, and then
-// whether f32 subnormals are flushed. Lowering makes a copy for each choice of those three, in which they are constants.
+// whether f32 subnormals are flushed. Lowering makes a copy for each choice of those three, with them as constants.
 // Only conversions work on floats that are narrower than a Word.
 //
-// Nothing here loops, and little branches: `choose` is a selection, and &, | on bools are spelled `both` and `either`.
+// glslang turns `?:`, `&&` and `||` into branches unless their operands are trivial; so `choose`, `both` and `either`.
 
 const Word ONE = Word(1);
 

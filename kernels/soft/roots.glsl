@@ -56,7 +56,8 @@ Word inverse_root(Word x) {
 Word sb_sqrt(Word a, int from, int to, bool flush) {
     Format f = format_of(from, flush);
     Word magnitude = magnitude_of(f, a);
-    if (either(magnitude == 0, a >= f.infinity)) return choose(magnitude == 0, a & f.sign, choose(a == f.infinity, a, nan(f)));
+    if (either(magnitude == 0, a >= f.infinity))  // Or negative.
+        return choose(magnitude == 0, a & f.sign, choose(a == f.infinity, a, nan(f)));
     Number x = normalize_number(unpack(f, magnitude));
     Word radicand = x.significand >> (x.exponent & 1);
     int places = f.fraction_bits + 3;

@@ -86,6 +86,7 @@ Word sb_fma(Word a, Word b, Word c, int from, int to, bool flush) {
 
     Word unbounded = choose(max(of_a, of_b) < f.infinity, Word(0), unbounded_product(f, of_a, of_b));
     Word larger = max(unbounded, of_c);
-    Word special = choose(both(subtracts, unbounded == of_c), nan(f), larger | (choose(unbounded == 0, c, a ^ b) & f.sign));
+    Word special = larger | (choose(unbounded == 0, c, a ^ b) & f.sign);
+    special = choose(both(subtracts, unbounded == of_c), nan(f), special);
     return choose(larger < f.infinity, with_sign(f, negative, finite), special);
 }

@@ -22,12 +22,12 @@ struct Grid {
   [[nodiscard]] Grid joined(const Grid& other) const;
 };
 
-/// The grid of an operation's true result. `from` is the type of its last operand.
-Grid result_grid(ir::Op op, ir::Type from, std::span<const Grid> operands);
+/// The grid of an operation's true result, from those of its operands `x`. `from` is the type of the last.
+Grid result_grid(ir::Op op, ir::Type from, std::span<const Grid> x);
 
 /// Whether an operation on f32 gives the same bits whatever the device does with subnormals. It must be one that
 /// `is_on_grid` accepts.
-bool is_safe(ir::Op op, std::span<const Grid> operands);
+bool is_safe(ir::Op op, std::span<const Grid> x);
 
 /// Whether the grids of its operands, if they are coarse enough, can make an operation safe.
 bool is_on_grid(ir::Op op);

@@ -33,10 +33,13 @@ class Guarding : public Linker {
 
   void rewrite(const Instruction& instruction) override {
     if (!is_in_stretch_ && !flushes_alike_) {
-      if (done_ != 0) return void(--done_);
-      if (const Stretch stretch = facts_.stretch_from(instruction); !stretch.empty()) {
-        speculate(stretch);
-        return void(done_ = stretch.size() - 1);
+      if (rest_.empty()) {
+        rest_ = facts_.stretch_from(instruction);
+        if (!rest_.empty()) speculate(rest_);
+      }
+      if (!rest_.empty()) {
+        rest_ = rest_.subspan(1);
+        return;
       }
     }
     if (attempt_ && instruction.op == Loop) {
@@ -206,7 +209,7 @@ class Guarding : public Linker {
 
   bool is_in_stretch_ = false;
   std::optional<Attempt> attempt_;
-  std::size_t done_ = 0;  // how many instructions to come were part of the last stretch
+  Stretch rest_;  // of the last stretch, which has been rewritten as a whole
 };
 
 }  // namespace

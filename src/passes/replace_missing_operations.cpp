@@ -1,8 +1,9 @@
-// Builds the float operations that a device lacks: in software, or from a guess that is checked.
+// Builds the float operations that a device lacks: from a guess that is checked, through f64, or in software.
 #include <cmath>
 
 #include "passes/floats.hpp"
 #include "passes/linker.hpp"
+#include "passes/round_to_odd.hpp"
 
 namespace samebits::passes {
 namespace {
@@ -28,12 +29,19 @@ class Replacement : public Linker {
     if (changes_sign) return give(change_sign(op, x[0]));
     if (op == FDiv && can_check) return give(divide(x[0], x[1]));
     if (op == Sqrt && can_check && profile_.rsqrt_estimate) return give(square_root(x[0]));
+    if (op == Fma && type == Type::F32 && profile_.f64 && profile_.keeps_subnormals) return give(fuse_in_f64(x));
     give(software(op, x, type));
   }
 
   Value real(double number) { return b.real(Type::F32, number); }
   /// c - x * y, rounded once.
   Value remainder(Value c, Value x, Value y) { return b(Fma, b(FNeg, x), y, c); }
+
+  /// The product is exact there.
+  Value fuse_in_f64(Values x) {
+    for (Value& operand : x) operand = b.convert(FConvert, Type::F64, operand);
+    return b.convert(FConvert, Type::F32, sum_to_odd(b, b(FMul, x[0], x[1]), x[2]));
+  }
 
   /// A quotient q is the nearest if the remainder is less than |y| times half the gap between q and its neighbours.
   Value divide(Value x, Value y) {
