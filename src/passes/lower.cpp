@@ -44,17 +44,19 @@ Kernel lower_arithmetic(const Kernel& k, const Library& routines, const Profile&
 }
 
 /// Makes every invocation take part in each barrier and subgroup operation, the inactive ones under a mask.
-Kernel gather_in_gangs(Kernel k, std::uint32_t lanes, bool pads) {
+Kernel gather_in_gangs(Kernel k, std::uint32_t lanes, bool pads, Execution execution) {
+  const bool avoids_races = execution == Execution::Shader;
   k = tidy(lower_queries(zero_memory(k), lanes, pads));
-  if (holds(k.body, Kind::Workgroup)) k = clean_up(linearize(k, Lockstep::Barriers));
-  return holds(k.body, Kind::Subgroup) ? expand_reductions(clean_up(linearize(k, Lockstep::SubgroupOperations))) : k;
+  if (holds(k.body, Kind::Workgroup)) k = clean_up(linearize(k, Lockstep::Barriers, avoids_races));
+  if (!holds(k.body, Kind::Subgroup)) return k;
+  return expand_reductions(clean_up(linearize(k, Lockstep::SubgroupOperations, avoids_races)));
 }
 
 /// Likewise where there are no gangs, and the whole workgroup must stand in for them.
 Kernel gather_in_workgroup(Kernel k) {
   k = tidy(zero_memory(k));
   if (holds(k.body, Kind::Workgroup) || holds(k.body, Kind::Subgroup))
-    k = clean_up(linearize(k, Lockstep::Collectives));
+    k = clean_up(linearize(k, Lockstep::Collectives, /*avoids_races=*/true));
   return tidy(emulate_subgroups(k));
 }
 
@@ -63,7 +65,8 @@ Lowered lower_shader(const Kernel& kernel, const Library& routines, Profile prof
   Kernel k = optimize(legalize_preamble(kernel, profile), 4096);
   const bool has_fixed_size = std::ranges::all_of(k.workgroup_size, [&](Value side) { return k.is_constant(side); });
   const bool has_gangs = profile.subgroups && has_fixed_size && holds(k.body, Kind::Subgroup);
-  k = has_gangs ? gather_in_gangs(std::move(k), subgroup_size, true) : gather_in_workgroup(std::move(k));
+  k = has_gangs ? gather_in_gangs(std::move(k), subgroup_size, true, profile.execution)
+                : gather_in_workgroup(std::move(k));
   k = lower_arithmetic(k, routines, profile);
 
   k = group_accesses(tidy(check_bounds(k, subgroup_size, images)));
@@ -93,7 +96,7 @@ Lowered lower(const Kernel& kernel, const Library& routines, const Profile& prof
   const std::uint32_t lanes = choose_gang_lanes(k, profile);
   const std::uint32_t gangs = (k.invocations() + lanes - 1) / lanes;
   const bool pads = has_lanes || has_subgroups;
-  k = gather_in_gangs(std::move(k), lanes, pads);
+  k = gather_in_gangs(std::move(k), lanes, pads, profile.execution);
   k = lower_arithmetic(k, routines, profile);
 
   if (has_lanes) k = clean_up(linearize(k, Lockstep::Everything));

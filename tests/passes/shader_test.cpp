@@ -229,6 +229,19 @@ TEST(ShaderSubgroups, EachOperationCostsTwoBarriersAtAnySize) {
     }
 }
 
+TEST(ShaderSubgroups, TheLanesThatFillAGangReadNothingShared) {
+  const fuzz::Case example = example_of("workgroup_size 1", R"(
+    %x:i32 = load @data
+    store @tile, %x
+    %y:i32 = load @tile
+    %sum = scan add %y
+    store @data[1], %sum)",
+                                        8, "workgroup @tile i32\n");
+  const Lowered lowered = lower_checked(example.kernel, parse_profile("subgroups"));
+  EXPECT_EQ(lowered.kernel.invocations(), subgroup_size);
+  EXPECT_TRUE(run_shader(lowered.kernel, example) == interpret(example.kernel, example));
+}
+
 TEST(ShaderSpecializations, SizesFollowTheirValues) {
   const fuzz::Case example = example_of(R"(specialization 0 "WIDTH" %width:i32 = 8
     specialization 1 "PARTS" %parts:i32 = 2
