@@ -11,8 +11,9 @@ samebits_layer(codegen/llvm samebits_ir llvm_jit)
 samebits_layer(codegen/text samebits_ir)
 samebits_layer(codegen/cuda samebits_codegen_text)
 samebits_layer(codegen/wgsl samebits_codegen_text)
-samebits_layer(devices samebits_frontend samebits_passes samebits_reference samebits_codegen_llvm samebits_codegen_cuda samebits_codegen_wgsl llvm_support TBB::tbb
-               ${CMAKE_DL_LIBS})
+samebits_layer(codegen/spirv samebits_ir)
+samebits_layer(devices samebits_frontend samebits_passes samebits_reference samebits_codegen_llvm samebits_codegen_cuda samebits_codegen_wgsl
+               samebits_codegen_spirv llvm_support TBB::tbb ${CMAKE_DL_LIBS})
 # The cache tells builds apart by their build id.
 target_link_options(samebits_devices INTERFACE LINKER:--build-id=sha1)
 

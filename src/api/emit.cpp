@@ -1,6 +1,10 @@
 // A kernel in another language.
 #include "api/state.hpp"
 #include "codegen/cuda/writer.hpp"
+#include "codegen/spirv/writer.hpp"
+#include "codegen/wgsl/writer.hpp"
+#include "devices/probe/probe.hpp"
+#include "devices/webgpu/profile.hpp"
 #include "frontend/spirv.hpp"
 #include "ir/float_environment.hpp"
 #include "ir/text.hpp"
@@ -11,18 +15,28 @@ namespace {
 
 bool is_shader(Target target) { return target == Target::Spirv || target == Target::Wgsl; }
 
-/// A drop-in replacement for the shader that `kernel` came from.
-std::string emit_shader(const ir::Kernel& /*kernel*/, Target target, std::string_view /*profile*/) {
-  switch (target) {
-    default: throw Error(ErrorKind::BadInput, "this version of samebits cannot emit that language");
-  }
+passes::Profile shader_profile(Target target, std::string_view name) {
+  const passes::Profile profile = passes::parse_profile(name);
+  return target == Target::Wgsl ? devices::webgpu::within_wgsl(profile) : profile;
+}
+
+/// A drop-in replacement for the shader that `kernel` came from. It tells its reader that it assumes `stated`.
+std::string emit_shader(const ir::Kernel& kernel, Target target, const passes::Profile& profile,
+                        const passes::Profile& stated) {
+  const ir::Kernel lowered = passes::lower(kernel, frontend::builtin_routine, profile, passes::Images::Texels).kernel;
+  if (target == Target::Wgsl) return codegen::wgsl::write(lowered, codegen::wgsl::Interface::DropIn, to_string(stated));
+  const std::vector<std::uint32_t> words = codegen::spirv::write(lowered);
+  return {reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()};
 }
 
 }  // namespace
 
 std::string Kernel::emit(Target target, std::string_view profile) const {
   const ir::DefaultFloatEnvironment environment;
-  if (is_shader(target)) return emit_shader(state_->general, target, profile);
+  if (is_shader(target)) {
+    const passes::Profile assumed = shader_profile(target, profile);
+    return emit_shader(state_->general, target, assumed, assumed);
+  }
   if (!profile.empty()) throw Error(ErrorKind::BadInput, "only SPIR-V and WGSL have a profile");
   if (target == Target::Ir) return ir::print(passes::clean_up(state_->general));
   const ir::Kernel& kernel = state_->specialized;
@@ -33,7 +47,8 @@ std::string Kernel::emit(Target target, std::string_view profile) const {
 std::string emit_probe(Target target, std::string_view profile) {
   const ir::DefaultFloatEnvironment environment;
   if (!is_shader(target)) throw Error(ErrorKind::BadInput, "only SPIR-V and WGSL have a probe");
-  return emit_shader({}, target, profile);
+  const passes::Profile asked = shader_profile(target, profile);
+  return emit_shader(devices::probe::start_up_kernel(asked), target, devices::probe::unguarded(asked), asked);
 }
 
 }  // namespace samebits

@@ -10,6 +10,8 @@
 #include "devices/cpu/cpu.hpp"
 #include "devices/cuda/cuda.hpp"
 #include "devices/reference/reference.hpp"
+#include "devices/vulkan/vulkan.hpp"
+#include "devices/webgpu/webgpu.hpp"
 
 namespace samebits::devices {
 namespace {
@@ -22,13 +24,14 @@ struct Kind {
   std::unique_ptr<Device> (*open)(std::uint32_t index, const DeviceOptions& options) = nullptr;
 };
 
-/// The fastest first.
+/// The fastest first. A kind has a second row for its drivers that run on the processor.
 constexpr std::array kinds = {
     Kind{"cuda", true, cuda::find, cuda::open},
     Kind{"hip", true},
-    Kind{"vulkan", true},
-    Kind{"webgpu", true},
+    Kind{"vulkan", true, vulkan::find_gpus, vulkan::open},
     Kind{"cpu", false, cpu::find, cpu::open},
+    Kind{"vulkan", true, vulkan::find_others, vulkan::open},
+    Kind{"webgpu", true, webgpu::find, webgpu::open},  // Whatever it reaches, `vulkan` reaches too.
     Kind{"rdna3", false},
     Kind{"reference", false, reference::find, reference::open},
 };
@@ -41,7 +44,8 @@ std::vector<DeviceInfo> find(const Kind& kind) {
 std::string supported_names() {
   std::vector<std::string> names;
   for (const Kind& kind : kinds)
-    if (kind.open != nullptr) names.push_back(fmt::format("{}{}", kind.name, kind.is_indexed ? "[:N]" : ""));
+    if (kind.open != nullptr && &kind == std::ranges::find(kinds, kind.name, &Kind::name))
+      names.push_back(fmt::format("{}{}", kind.name, kind.is_indexed ? "[:N]" : ""));
   return fmt::to_string(fmt::join(names, ", "));
 }
 

@@ -14,7 +14,7 @@ class Inlining : public Linker {
  private:
   void rewrite(const Instruction& instruction) override {
     const Op op = instruction.op;
-    if (kind(op) != Kind::Elementary) return Linker::rewrite(instruction);
+    if (kind(op) != Kind::Elementary || op == Op::RsqrtEstimate) return Linker::rewrite(instruction);
     const Type type = in.type(instruction.result());
     Values arguments = mapped(instruction.operands);
     if (!has_float_route(op, type, profile_)) return bind(instruction.result(), software(op, arguments, type));

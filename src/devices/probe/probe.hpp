@@ -27,8 +27,11 @@ struct Subject {
 /// the user's cache. If $SAMEBITS_PROFILE names a profile, it is that one, or an error if the device falls short of it.
 passes::Profile find_profile(const Subject& subject);
 
-/// A specialized kernel for an engine to run at start-up, once it is lowered for `profile`. It takes one workgroup, and
-/// a storage buffer of 16 zero bytes at set 0, binding 0. The first word becomes 1 if that profile may be used.
+/// A specialized kernel for an engine to run at start-up. It takes one workgroup, and a storage buffer of 16 zero bytes
+/// at set 0, binding 0. The first word becomes 1 if `profile` may be used. It must be lowered for `unguarded(profile)`.
 ir::Kernel start_up_kernel(const passes::Profile& profile);
+
+/// The profile under which the operations of `profile` reach the driver as they are, whatever their operands.
+passes::Profile unguarded(passes::Profile profile);
 
 }  // namespace samebits::devices::probe

@@ -1,0 +1,191 @@
+// One line for each operation on scalars.
+#include "codegen/spirv/scalars.hpp"
+
+#include <stdexcept>
+
+namespace samebits::codegen::spirv {
+namespace {
+
+using enum spv::Op;
+using ir::Op;
+using ir::Type;
+
+/// Whether a driver may know an identity for a float constant, or treat it otherwise than a value in a register.
+bool invites_folding(Type type, ir::Bits bits) {
+  const ir::Bits size = bits & ~ir::sign_bit(type);
+  return size < ir::smallest_normal(type) || size >= ir::infinity(type) || size == ir::from_double(type, 1);
+}
+
+}  // namespace
+
+Scalars::Scalars(const ir::Kernel& kernel, Code& code)
+    : kernel_(kernel), code_(code), module_(code.module), held_(kernel.value_count()), reals_(kernel.value_count()) {
+  for (const ir::Specialization& constant : kernel.specializations) declare(constant);
+  for (const ir::Instruction& instruction : kernel.preamble.instructions) compute(instruction);
+}
+
+void Scalars::declare(const ir::Specialization& constant) {
+  const Type type = kernel_.type(constant.value);
+  const ir::Bits bits = constant.default_bits;
+  const Operands literal = ir::bit_width(type) == 64 ? Operands(bits, bits >> 32) : Operands(bits);
+  Id id = 0;
+  if (type == Type::Bool) {
+    id = module_.global(bits != 0 ? OpSpecConstantTrue : OpSpecConstantFalse, module_.boolean(), {});
+  } else {
+    id = module_.global(OpSpecConstant, type == Type::F32 ? module_.real() : module_.holder(type), literal);
+  }
+  module_.decorate(id, {spv::Decoration::SpecId, constant.id});
+  module_.name(id, constant.name);
+  (type == Type::F32 ? reals_ : held_)[index(constant.value)] = id;
+}
+
+Id Scalars::operator[](ir::Value value) {
+  const Type type = kernel_.type(value);
+  if (const auto bits = kernel_.constant_bits(value))
+    return type >= Type::F32 && invites_folding(type, *bits) ? hidden(type, *bits) : module_.constant(type, *bits);
+  if (held_[index(value)] != 0) return held_[index(value)];
+  // A specialization constant of f32 may be any of the constants that must be hidden.
+  return code_.word(OpBitwiseXor, {code_.word(OpBitcast, {reals_[index(value)]}), zero_});
+}
+
+Words Scalars::operator[](std::span<const ir::Value> values) {
+  Words ids;
+  for (const ir::Value value : values) ids.push_back((*this)[value]);
+  return ids;
+}
+
+Words Scalars::holders(std::span<const ir::Value> values) const {
+  Words types;
+  for (const ir::Value value : values) types.push_back(module_.holder(kernel_.type(value)));
+  return types;
+}
+
+void Scalars::bind(std::span<const ir::Value> values, const Words& ids) {
+  for (std::size_t i = 0; i < ids.size(); ++i) bind(values[i], ids[i]);
+}
+
+Id Scalars::hidden(Type type, ir::Bits bits) {
+  const Id low = code_.word(OpBitwiseXor, {module_.number(bits), zero_});
+  if (type == Type::F32) return low;
+  const Id halves = code_(OpCompositeConstruct, module_.vector(module_.word(), 2), {low, module_.number(bits >> 32)});
+  return code_(OpBitcast, module_.real(64), {halves});
+}
+
+Id Scalars::as_real(ir::Value value) {
+  if (kernel_.type(value) != Type::F32) return (*this)[value];
+  if (held_[index(value)] != 0 && reals_[index(value)] != 0) return reals_[index(value)];
+  return code_(OpBitcast, module_.real(), {(*this)[value]});
+}
+
+/// The packing functions convert f16 with no capability.
+Id Scalars::convert_float(ir::Value value, Type to) {
+  const Id pair = module_.vector(module_.real(), 2);
+  if (kernel_.type(value) == Type::F16)
+    return code_(OpCompositeExtract, module_.real(), {code_(GLSLstd450UnpackHalf2x16, pair, {(*this)[value]}), 0});
+  if (to != Type::F16) return code_(OpFConvert, module_.real(ir::bit_width(to)), {as_real(value)});
+  const Id zero = module_.constant(OpConstantNull, module_.real());
+  return code_.word(GLSLstd450PackHalf2x16, {code_(OpCompositeConstruct, pair, {as_real(value), zero})});
+}
+
+void Scalars::compute(const ir::Instruction& instruction) {
+  const ir::Value result = instruction.result();
+  const Id id = result_of(instruction);
+  const bool changes_sign = instruction.op == Op::FNeg || instruction.op == Op::FAbs;
+  if (kernel_.type(result) != Type::F32 || (kind(instruction.op) == ir::Kind::Exact && !changes_sign))
+    return bind(result, id);
+
+  reals_[index(result)] = id;
+  if (!changes_sign) return bind(result, code_.word(OpBitcast, {id}));
+  // Arithmetic takes the float, for which the change of sign is free. All else takes the bits, which no driver flushes.
+  const auto sign = static_cast<std::uint32_t>(ir::sign_bit(Type::F32));
+  const Id x = (*this)[instruction.operands[0]];
+  bind(result, instruction.op == Op::FNeg ? code_.word(OpBitwiseXor, {x, module_.number(sign)})
+                                          : code_.word(OpBitwiseAnd, {x, module_.number(~sign)}));
+}
+
+Id Scalars::result_of(const ir::Instruction& instruction) {
+  const ir::Values& x = instruction.operands;
+  const Type from = kernel_.type(x[0]);
+  const Type to = kernel_.type(instruction.result());
+  const Id type = module_.holder(to);
+
+  const auto bits = [&](auto op) { return code_(op, type, {(*this)[x]}); };
+  const auto logic = [&](spv::Op on_bools, spv::Op on_words) { return bits(from == Type::Bool ? on_bools : on_words); };
+  const auto recast = [&](spv::Op op) { return module_.holder(from) == type ? (*this)[x[0]] : bits(op); };
+  const auto high_half = [&](spv::Op op) {
+    return code_(OpCompositeExtract, type, {code_(op, module_.declare(OpTypeStruct, {type, type}), {(*this)[x]}), 1});
+  };
+  const auto real = [&](auto op) {
+    Words operands;
+    for (const ir::Value operand : x) operands.push_back(as_real(operand));
+    const Id id = code_(op, to == Type::F32 ? module_.real() : type, {operands});
+    module_.decorate(id, {spv::Decoration::NoContraction});
+    return id;
+  };
+
+  // clang-format off
+  switch (instruction.op) {
+    case Op::Add:        return bits(OpIAdd);
+    case Op::Sub:        return bits(OpISub);
+    case Op::Mul:        return bits(OpIMul);
+    case Op::UMulHigh:   return high_half(OpUMulExtended);
+    case Op::SMulHigh:   return high_half(OpSMulExtended);
+    case Op::UDiv:       return bits(OpUDiv);
+    case Op::SDiv:       return bits(OpSDiv);
+    case Op::URem:       return bits(OpUMod);
+    // Vulkan leaves OpSRem undefined for a negative operand.
+    case Op::SRem:       return code_(OpISub, type, {(*this)[x[0]], code_(OpIMul, type, {bits(OpSDiv), (*this)[x[1]]})});
+    case Op::UMin:       return bits(GLSLstd450UMin);
+    case Op::UMax:       return bits(GLSLstd450UMax);
+    case Op::SMin:       return bits(GLSLstd450SMin);
+    case Op::SMax:       return bits(GLSLstd450SMax);
+    case Op::And:        return logic(OpLogicalAnd, OpBitwiseAnd);
+    case Op::Or:         return logic(OpLogicalOr, OpBitwiseOr);
+    case Op::Xor:        return logic(OpLogicalNotEqual, OpBitwiseXor);
+    case Op::Not:        return logic(OpLogicalNot, OpNot);
+    case Op::Shl:        return bits(OpShiftLeftLogical);
+    case Op::LShr:       return bits(OpShiftRightLogical);
+    case Op::AShr:       return bits(OpShiftRightArithmetic);
+    case Op::PopCount:   return bits(OpBitCount);
+    case Op::Clz:        return code_(OpISub, type, {module_.number(31), bits(GLSLstd450FindUMsb)});
+    case Op::BitReverse: return bits(OpBitReverse);
+    case Op::Eq:         return logic(OpLogicalEqual, OpIEqual);
+    case Op::Ne:         return logic(OpLogicalNotEqual, OpINotEqual);
+    case Op::ULt:        return bits(OpULessThan);
+    case Op::ULe:        return bits(OpULessThanEqual);
+    case Op::SLt:        return bits(OpSLessThan);
+    case Op::SLe:        return bits(OpSLessThanEqual);
+    case Op::Select:     return bits(OpSelect);
+    case Op::Bitcast:    return recast(OpBitcast);
+    case Op::ZExt:       return recast(OpUConvert);
+    case Op::SExt:       return bits(OpSConvert);
+    case Op::Wrap:       return to == Type::I32 ? bits(OpUConvert)
+                                                : code_(OpBitwiseAnd, type, {(*this)[x], module_.number(all_ones(to))});
+    case Op::FNeg:       return real(OpFNegate);
+    case Op::FAbs:       return real(GLSLstd450FAbs);
+    case Op::FAdd:       return real(OpFAdd);
+    case Op::FSub:       return real(OpFSub);
+    case Op::FMul:       return real(OpFMul);
+    case Op::FDiv:       return real(OpFDiv);
+    case Op::Sqrt:       return real(GLSLstd450Sqrt);
+    case Op::Fma:        return real(GLSLstd450Fma);
+    case Op::Floor:      return real(GLSLstd450Floor);
+    case Op::Ceil:       return real(GLSLstd450Ceil);
+    case Op::Trunc:      return real(GLSLstd450Trunc);
+    case Op::Round:      return real(GLSLstd450RoundEven);
+    case Op::FEq:        return real(OpFOrdEqual);
+    case Op::FNe:        return x[0] == x[1] ? code_(OpIsNan, type, {as_real(x[0])}) : real(OpFUnordNotEqual);
+    case Op::FLt:        return real(OpFOrdLessThan);
+    case Op::FLe:        return real(OpFOrdLessThanEqual);
+    case Op::FConvert:   return convert_float(x[0], to);
+    case Op::UToF:       return real(OpConvertUToF);
+    case Op::SToF:       return real(OpConvertSToF);
+    case Op::FToU:       return real(OpConvertFToU);
+    case Op::FToS:       return real(OpConvertFToS);
+    case Op::RsqrtEstimate: return real(GLSLstd450InverseSqrt);
+    default: throw std::logic_error("lowering has left a " + std::string(name(instruction.op)) + " in a shader");
+  }
+  // clang-format on
+}
+
+}  // namespace samebits::codegen::spirv

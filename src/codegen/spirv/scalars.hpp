@@ -1,0 +1,45 @@
+// The ids of a kernel's values, and the instructions that compute on them.
+#pragma once
+
+#include <span>
+
+#include "codegen/spirv/code.hpp"
+#include "ir/kernel.hpp"
+
+namespace samebits::codegen::spirv {
+
+class Scalars {
+ public:
+  /// Declares the specialization constants and the preamble.
+  Scalars(const ir::Kernel& kernel, Code& code);
+
+  /// Of type `Module::holder`. It may add an instruction to the current block.
+  Id operator[](ir::Value value);
+  Words operator[](std::span<const ir::Value> values);
+  [[nodiscard]] Words holders(std::span<const ir::Value> values) const;
+  void bind(ir::Value value, Id id) { held_[index(value)] = id; }
+  void bind(std::span<const ir::Value> values, const Words& ids);
+
+  /// Drivers fold x * 0, x + 0, x * 1 and the like. They cannot once the constant is XORed with `zero`, a word of the
+  /// current function whose value they do not know.
+  void hide_constants_behind(Id zero) { zero_ = zero; }
+
+  /// An Exact or Arithmetic operation, or an rsqrt_estimate.
+  void compute(const ir::Instruction& instruction);
+
+ private:
+  void declare(const ir::Specialization& constant);
+  Id hidden(ir::Type type, ir::Bits bits);
+  Id as_real(ir::Value value);
+  Id convert_float(ir::Value value, ir::Type to);
+  Id result_of(const ir::Instruction& instruction);
+
+  const ir::Kernel& kernel_;
+  Code& code_;
+  Module& module_;
+  Words held_;
+  Words reals_;  ///< An f32 as a float, where there is one already.
+  Id zero_ = 0;
+};
+
+}  // namespace samebits::codegen::spirv

@@ -1,0 +1,238 @@
+// Prints the functions of a kernel: control flow, queries, and what invocations do together.
+#include "codegen/spirv/writer.hpp"
+
+#include <algorithm>
+
+#include "codegen/spirv/memories.hpp"
+#include "ir/access_run.hpp"
+
+namespace samebits::codegen::spirv {
+namespace {
+
+using enum spv::Op;
+using ir::Instruction;
+using ir::Op;
+using spv::BuiltIn;
+using spv::Capability;
+using spv::Scope;
+using Semantics = spv::MemorySemanticsMask;
+
+class Writer {
+ public:
+  Writer(const ir::Kernel& kernel, const Options& options)
+      : kernel_(kernel),
+        options_(options),
+        scalars_(kernel, code_),
+        memories_(kernel, scalars_, code_, options.is_hosted) {}
+
+  Words write() {
+    for (const ir::Routine& routine : kernel_.routines) routines_.push_back(write(routine));
+    const Id main = code_.function(module_.declare(OpTypeVoid), {}, [&](const Words&) {
+      hide_constants(kernel_.body);
+      if (any_instruction(kernel_.body, [](const Instruction& each) { return each.op == Op::WorkgroupAny; }))
+        start_voting();
+      return write(kernel_.body);
+    });
+    module_.name(main, kernel_.entry);
+    set_workgroup_size();
+    set_float_controls(32, options_.f32);
+    set_float_controls(64, options_.f64);
+    memories_.finish();
+    return module_.finish(main, kernel_.entry, code_.words());
+  }
+
+ private:
+  void set_workgroup_size() {
+    const Words sides = scalars_[kernel_.workgroup_size];
+    Operands mode(spv::ExecutionMode::LocalSize);
+    for (const ir::Value side : kernel_.workgroup_size) mode.add(kernel_.constant_bits(side).value_or(1));
+    module_.add_mode(mode);
+    if (std::ranges::all_of(kernel_.workgroup_size, [&](ir::Value side) { return kernel_.is_constant(side); })) return;
+    const Id size = module_.global(OpSpecConstantComposite, module_.vector(module_.word(), 3), {sides});
+    module_.decorate(size, {spv::Decoration::BuiltIn, BuiltIn::WorkgroupSize});
+  }
+
+  void set_float_controls(unsigned width, const FloatControls& controls) {
+    const auto set = [&](bool is_wanted, Capability capability, spv::ExecutionMode mode) {
+      if (!is_wanted || !module_.has_real(width)) return;
+      module_.require(capability);
+      module_.add_mode({mode, width});
+    };
+    using Mode = spv::ExecutionMode;
+    set(controls.keeps_special_values, Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve);
+    set(controls.keeps_subnormals, Capability::DenormPreserve, Mode::DenormPreserve);
+    set(controls.rounds_to_even, Capability::RoundingModeRTE, Mode::RoundingModeRTE);
+  }
+
+  /// Gives a function that has floats a zero that the driver cannot see through.
+  void hide_constants(const ir::Region& body) {
+    const auto is_float = [&](ir::Value value) { return ir::is_float(kernel_.type(value)); };
+    if (!any_instruction(body, [&](const Instruction& each) { return std::ranges::any_of(each.operands, is_float); }))
+      return;
+    if (options_.is_hosted) return scalars_.hide_constants_behind(memories_.first_push_constant());
+    // A square is 0 or 1 modulo 3.
+    const Id any = code_.word(OpBitwiseAnd, {code_.built_in(BuiltIn::NumWorkgroups, 0), module_.number(0xffff)});
+    const Id residue = code_.word(OpUMod, {code_.word(OpIMul, {any, any}), module_.number(3)});
+    scalars_.hide_constants_behind(code_.word(OpShiftRightLogical, {residue, module_.number(1)}));
+  }
+
+  /// Several results are returned as a struct.
+  Id result_type(const ir::Routine& routine) {
+    Words types;
+    for (const ir::Type type : routine.results) types.push_back(module_.holder(type));
+    if (types.size() == 1) return types[0];
+    return module_.declare(types.empty() ? OpTypeVoid : OpTypeStruct, {types});
+  }
+
+  Id write(const ir::Routine& routine) {
+    const Id type = result_type(routine);
+    const Id id = code_.function(type, scalars_.holders(routine.body.parameters), [&](const Words& arguments) {
+      scalars_.bind(routine.body.parameters, arguments);
+      hide_constants(routine.body);
+      const Words results = write(routine.body);
+      return results.size() > 1 ? Words{code_(OpCompositeConstruct, type, {results})} : results;
+    });
+    module_.name(id, routine.name);
+    return id;
+  }
+
+  Words call(const Instruction& call) {
+    const ir::RoutineId callee = call.attributes.routine;
+    const Id result =
+        code_(OpFunctionCall, result_type(kernel_[callee]), {routines_[index(callee)], scalars_[call.operands]});
+    if (call.results.size() == 1) return {result};
+    Words results;
+    for (const Id type : scalars_.holders(call.results))
+      results.push_back(code_(OpCompositeExtract, type, {result, results.size()}));
+    return results;
+  }
+
+  /// Returns what the region yields.
+  Words write(const ir::Region& region) {
+    for (std::span rest = region.instructions; code_.is_open();) {
+      const Instruction& next = rest.front();
+      if (next.op == Op::Yield) return scalars_[next.operands];
+      if (ir::is_access(next.op)) {
+        rest = rest.subspan(memories_.access(ir::access_run(kernel_, rest, 4)));
+      } else {
+        scalars_.bind(next.results, write(next));
+        rest = rest.subspan(1);
+      }
+    }
+    return {};
+  }
+
+  Words write(const Instruction& instruction) {
+    const std::uint32_t axis = instruction.attributes.number;
+    const auto operand = [&](std::size_t i) { return scalars_[instruction.operands[i]]; };
+    // clang-format off
+    switch (instruction.op) {
+      case Op::LocalId:         return {code_.built_in(BuiltIn::LocalInvocationId, axis)};
+      case Op::LocalIndex:      return {code_.built_in(BuiltIn::LocalInvocationIndex)};
+      case Op::GroupId:         return {code_.built_in(BuiltIn::WorkgroupId, axis)};
+      case Op::GroupCount:      return {code_.built_in(BuiltIn::NumWorkgroups, axis)};
+      case Op::Gang:            return {of_subgroup(BuiltIn::SubgroupId)};
+      case Op::GangLane:        return {of_subgroup(BuiltIn::SubgroupLocalInvocationId)};
+      case Op::Size:            return {memories_.size(instruction.attributes.memory)};
+      case Op::ImageShape:      return {memories_.image_shape(instruction.attributes.memory, axis)};
+      case Op::Ballot:          return {ballot(operand(0))};
+      case Op::GangAny:         return {code_.test(OpINotEqual, {ballot(operand(0)), module_.number(0)})};
+      case Op::Shuffle:         return {shuffle(operand(0), operand(1))};
+      case Op::WorkgroupAny:    return {vote(operand(0))};
+      case Op::Call:            return call(instruction);
+      case Op::If:              return branch(instruction);
+      case Op::Loop:            return loop(instruction);
+      case Op::Break:           code_.leave_loop(scalars_[instruction.operands]); break;
+      case Op::Clear:           memories_.clear(instruction.attributes.memory); break;
+      case Op::Fence:           fence(); break;
+      case Op::SubgroupBarrier: module_.require(Capability::GroupNonUniform); barrier(Scope::Subgroup); break;
+      case Op::Barrier:         barrier(Scope::Workgroup); break;
+      default:                  scalars_.compute(instruction);
+    }
+    // clang-format on
+    return {};
+  }
+
+  Words branch(const Instruction& construct) {
+    return code_.branch(
+        scalars_[construct.operands[0]], scalars_.holders(construct.results),
+        [&] { return write(construct.regions[0]); }, [&] { return write(construct.regions[1]); });
+  }
+
+  Words loop(const Instruction& construct) {
+    const ir::Region& body = construct.regions[0];
+    return code_.loop(scalars_.holders(body.parameters), scalars_[construct.operands],
+                      scalars_.holders(construct.results), [&](const Words& parameters) {
+                        scalars_.bind(body.parameters, parameters);
+                        return write(body);
+                      });
+  }
+
+  Id of_subgroup(BuiltIn which) {
+    module_.require(Capability::GroupNonUniform);
+    return code_.built_in(which);
+  }
+
+  Id in_subgroup(Capability capability, spv::Op op, Id type, const Words& operands) {
+    module_.require(Capability::GroupNonUniform);
+    module_.require(capability);
+    return code_(op, type, {module_.number(Scope::Subgroup), operands});
+  }
+
+  Id ballot(Id truth) {
+    const Id type = module_.vector(module_.word(), 4);
+    return code_.word(OpCompositeExtract,
+                      {in_subgroup(Capability::GroupNonUniformBallot, OpGroupNonUniformBallot, type, {truth}), 0});
+  }
+
+  Id shuffle(Id word, Id lane) {
+    return in_subgroup(Capability::GroupNonUniformShuffle, OpGroupNonUniformShuffle, module_.word(), {word, lane});
+  }
+
+  Id ordering() { return module_.number(Semantics::AcquireRelease | memories_.written_classes()); }
+  void fence() { code_.perform(OpMemoryBarrier, {module_.number(Scope::Device), ordering()}); }
+  void barrier(Scope scope) {
+    code_.perform(OpControlBarrier, {module_.number(scope), module_.number(Scope::Workgroup), ordering()});
+  }
+
+  // Each invocation counts the votes that it has seen, and a yes writes that count where all can read it.
+
+  void start_voting() {
+    last_yes_ = module_.variable(spv::StorageClass::Workgroup, module_.word());
+    votes_seen_ = module_.variable(spv::StorageClass::Private, module_.word(), {module_.number(0)});
+    say_yes(module_.number(0));
+    barrier(Scope::Workgroup);
+  }
+
+  void say_yes(Id count) {
+    code_.perform(OpAtomicStore, {last_yes_, module_.number(Scope::Workgroup), module_.number(0), count});
+  }
+
+  Id vote(Id truth) {
+    const Id count = code_.word(OpIAdd, {code_.word(OpLoad, {votes_seen_}), module_.number(1)});
+    code_.perform(OpStore, {votes_seen_, count});
+    code_.when(truth, {}, [&] { return say_yes(count), Words(); });
+    barrier(Scope::Workgroup);
+    const Id verdict = code_.test(OpIEqual, {code_.word(OpLoad, {last_yes_}), count});
+    barrier(Scope::Workgroup);
+    return verdict;
+  }
+
+  const ir::Kernel& kernel_;
+  const Options& options_;
+  Module module_;
+  Code code_{module_};
+  Scalars scalars_;
+  Memories memories_;
+  Words routines_;
+  Id last_yes_ = 0;
+  Id votes_seen_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::uint32_t> write(const ir::Kernel& kernel, const Options& options) {
+  return Writer(kernel, options).write();
+}
+
+}  // namespace samebits::codegen::spirv

@@ -1,0 +1,43 @@
+// The experiments of a profile on a table of trials, as kernels.
+#pragma once
+
+#include <optional>
+
+#include "devices/probe/experiments.hpp"
+
+namespace samebits::devices::probe {
+
+/// Each experiment has a row for each trial. It starts at a trial of its own, so that no two share any work: a product
+/// that is used twice is not fused.
+class Series {
+ public:
+  /// `rows` is a multiple of `invocations`.
+  Series(const passes::Profile& profile, std::uint32_t rows);
+
+  [[nodiscard]] const std::vector<Experiment>& experiments() const { return experiments_; }
+  [[nodiscard]] const Trial& trial(std::size_t experiment, std::uint32_t row) const;
+  /// The operands of all trials.
+  [[nodiscard]] std::vector<std::uint32_t> table() const;
+
+  /// With an invocation for each row, it reads `table` at binding 0. It writes a 64-bit result for each experiment and
+  /// row, in that order, at binding 1.
+  [[nodiscard]] ir::Kernel recording_kernel() const;
+  /// See `start_up_kernel`.
+  [[nodiscard]] ir::Kernel judging_kernel() const;
+
+ private:
+  /// The low and the high word of a result. `zero` is XORed into the operands.
+  std::array<ir::Value, 2> run(ir::Builder& b, std::size_t experiment, ir::MemoryId table, ir::Value row,
+                               ir::Value zero) const;
+  /// What a device with the profile must give, if it must give anything.
+  [[nodiscard]] std::optional<ir::Bits> promised(std::size_t experiment, std::uint32_t row) const;
+  [[nodiscard]] std::uint32_t row_words() const { return wide_.empty() ? 3 : 9; }
+
+  passes::Profile profile_;
+  std::uint32_t rows_;
+  std::vector<Experiment> experiments_;
+  std::vector<Trial> narrow_;
+  std::vector<Trial> wide_;
+};
+
+}  // namespace samebits::devices::probe

@@ -1,0 +1,12 @@
+// A kernel as a pipeline, and its dispatch.
+#pragma once
+
+#include "devices/vulkan/buffer.hpp"
+
+namespace samebits::devices::vulkan {
+
+/// Lowers a kernel for `profile`, prints it, and has the driver compile it. Refuses one past the device's limits.
+std::unique_ptr<Program> make_program(const Gpu& gpu, const Allocator& allocator, const ir::Kernel& kernel,
+                                      const passes::Profile& profile, const Cache& cache);
+
+}  // namespace samebits::devices::vulkan
