@@ -32,8 +32,9 @@ struct Profile {
   bool f32 = true;
   /// Every exact f32 operation is also exact on subnormals.
   bool keeps_subnormals = true;
-  /// Every exact f32 operation treats subnormals just as `Denormals::Flush` says. With neither this nor the last, a
-  /// subnormal operand, or a result below 2^-126, may or may not count as a zero of its sign.
+  /// Every exact f32 operation treats subnormals just as `Denormals::Flush` says, but for the conversions to and from
+  /// f64. In those, and everywhere with neither this nor the last, a subnormal operand or a result below 2^-126 may or
+  /// may not count as a zero of its sign.
   bool flushes_subnormals = false;
   bool fma = true;  ///< The f32 fma is fused.
   /// The f32 fdiv is exact. If not, it may remain in a lowered kernel as a first guess, on which no bit depends.

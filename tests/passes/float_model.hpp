@@ -19,6 +19,7 @@ struct FloatDevice {
   const char* name;
   const char* profile;
   Denormals denormals;
+  bool converts_subnormals = false;  ///< To and from f64, even though it flushes.
 };
 
 inline std::ostream& operator<<(std::ostream& out, const FloatDevice& device) { return out << device.name; }
@@ -28,6 +29,7 @@ inline constexpr auto float_devices = std::to_array<FloatDevice>({
     {"FloatThatFlushes", "float", Denormals::Flush},
     {"DoubleThatKeeps", "double", Denormals::Preserve},
     {"FlushesAndGuesses", "double,flushes-subnormals,f16,f64-division,f64-square-root", Denormals::Flush},
+    {"FlushesButConverts", "double,flushes-subnormals", Denormals::Flush, true},
     {"FlushesAndDivides", "f32,flushes-subnormals,division,square-root,i64,i64-conversions", Denormals::Flush},
     {"KeepsUnfused", "f32,keeps-subnormals,division,square-root,f64,f64-division,i64", Denormals::Preserve},
     {"KeepsAndGuesses", "float,keeps-subnormals", Denormals::Preserve},
@@ -37,11 +39,11 @@ inline constexpr auto float_devices = std::to_array<FloatDevice>({
 class FloatModel : public Rewriter {
  public:
   FloatModel(const Kernel& lowered, const FloatDevice& device)
-      : Rewriter(lowered), profile_(parse_profile(device.profile)), denormals_(device.denormals) {}
+      : Rewriter(lowered), profile_(parse_profile(device.profile)), device_(device) {}
 
   Kernel run() {
     Kernel model = Rewriter::run();
-    model.denormals = denormals_;
+    model.denormals = device_.denormals;
     return model;
   }
 
@@ -63,6 +65,21 @@ class FloatModel : public Rewriter {
         (kind(op) == Kind::Arithmetic && !is_native(op, in.typing(instruction), profile_)))
       lack(op);
     copy(instruction, x);
+    if (op == FConvert && device_.converts_subnormals) give(unflushed(x[0], mapped(instruction.result())));
+  }
+
+  /// Mends a conversion between f32 and f64. A subnormal's bits count units of 2^-149.
+  Value unflushed(Value x, Value converted) {
+    using enum Op;
+    if (b.type(x) == Type::F64) {
+      const Value units = b.convert(FToU, Type::I32, b(Round, b(FMul, b(FAbs, x), b.real(Type::F64, 0x1p149))));
+      const Value bits = b(Or, b.convert(Bitcast, Type::I32, converted), units);
+      return b(Select, b(ULe, units, b.i32(1 << 23)), b.convert(Bitcast, Type::F32, bits), converted);
+    }
+    const Value units = b(And, b.convert(Bitcast, Type::I32, x), b.i32(0x7fffffff));
+    const Value size = b(FMul, b.convert(UToF, Type::F64, units), b.real(Type::F64, 0x1p-149));
+    const Value bits = b(Or, b.convert(Bitcast, Type::I64, converted), b.convert(Bitcast, Type::I64, size));
+    return b(Select, b(ULt, units, b.i32(1 << 23)), b.convert(Bitcast, Type::F64, bits), converted);
   }
 
   static void lack(Op op) { throw std::logic_error(fmt::format("the device lacks this {}", name(op))); }
@@ -78,7 +95,7 @@ class FloatModel : public Rewriter {
   }
 
   const Profile profile_;
-  const Denormals denormals_;
+  const FloatDevice device_;
 };
 
 /// A kernel over records of `record_words` 64-bit words: three operands, and then results.
