@@ -1,6 +1,6 @@
 // Prints the instructions of one function.
 //
-// A value is a constant of C++, except that the results of a construct and the parameters of a loop are variables,
+// A value is a variable that is set once, except that the results of a construct and the parameters of a loop are
 // declared before it. Integers narrower than 32 bits are computed as C++ promotes them, and narrowed by their
 // declaration; where the promoted int could overflow, they are widened to unsigned first.
 #include "codegen/cuda/statements.hpp"
@@ -246,7 +246,7 @@ class Printer {
       return line("store_run{}&{}, {{{{{}}}}});", opening, element(first), fmt::join(stored, ", "));
 
     const std::string loaded = temporary();
-    line("const auto {} = load_run{}&{});", loaded, opening, element(first));
+    line("auto {} = load_run{}&{});", loaded, opening, element(first));
     for (std::size_t n = 0; n < run.size(); ++n)
       define(run[n]->result(), from_bits(type(run[n]->result()), fmt::format("{}.at[{}]", loaded, n)));
   }
@@ -301,7 +301,7 @@ class Printer {
     for (std::size_t n = 0; n < sources.size(); ++n) {
       if (std::ranges::count(std::span(targets).first(n), sources[n]) == 0) continue;
       values[n] = temporary();
-      line("const auto {} = {};", values[n], name(sources[n]));
+      line("auto {} = {};", values[n], name(sources[n]));
     }
     for (std::size_t n = 0; n < sources.size(); ++n)
       if (targets[n] != sources[n]) line("{} = {};", name(targets[n]), values[n]);
@@ -314,7 +314,7 @@ class Printer {
       expression = fmt::format("{} ? {} : {}", guard, expression, i.results.size() == 1 ? "0" : routine + "_results{}");
     if (i.results.size() == 1) return define(i.result(), expression);
     const std::string results = temporary();
-    line("const auto {} = {};", results, expression);
+    line("auto {} = {};", results, expression);
     for (std::size_t n = 0; n < i.results.size(); ++n) define(i.results[n], fmt::format("{}.r{}", results, n));
   }
 
@@ -327,8 +327,9 @@ class Printer {
     text_ += '\n';
   }
 
+  /// Not const: clang tries to evaluate each const variable through those that it uses, in exponential time.
   void define(Value value, std::string_view expression) {
-    line("const {} {} = {};", type_name(type(value)), name(value), expression);
+    line("{} {} = {};", type_name(type(value)), name(value), expression);
   }
 
   void locate(ir::Location location) {
