@@ -54,11 +54,8 @@ std::uint32_t word_at(const Bytes& bytes, std::size_t offset) {
   return word;
 }
 
-/// What went wrong, if anything.
-std::string compare(const Device& reference, const Device& device, const fuzz::Case& example) try {
-  const Kernel kernel = Kernel::from_source(ir::print(example.kernel));
-  const std::vector<Bytes> expected = run(reference, kernel, example);
-  const std::vector<Bytes> found = run(device, kernel, example);
+std::string first_difference(const fuzz::Case& example, const std::vector<Bytes>& expected,
+                             const std::vector<Bytes>& found) {
   for (std::size_t binding = 0; binding < expected.size(); ++binding) {
     const std::size_t byte = std::ranges::mismatch(expected[binding], found[binding]).in1 - expected[binding].begin();
     if (byte == expected[binding].size()) continue;
@@ -68,8 +65,23 @@ std::string compare(const Device& reference, const Device& device, const fuzz::C
                        word_at(expected[binding], word));
   }
   return "";
+}
+
+/// What went wrong, if anything.
+std::string compare(const Device& reference, const Device& device, const fuzz::Case& example) try {
+  const Kernel kernel = Kernel::from_source(ir::print(example.kernel));
+  const std::vector<Bytes> expected = run(reference, kernel, example);
+  return first_difference(example, expected, run(device, kernel, example));
 } catch (const std::exception& error) {
   return error.what();
+}
+
+TEST(Comparison, NoticesOneWrongBit) {
+  const fuzz::Case example = fuzz::generate(0);
+  const auto expected = run(Device::open("reference"), Kernel::from_source(ir::print(example.kernel)), example);
+  auto found = expected;
+  found.at(0).at(5) ^= std::byte{1};
+  EXPECT_TRUE(first_difference(example, expected, found).starts_with("the word at byte 4 of @output0 is "));
 }
 
 class RandomKernels : public testing::TestWithParam<std::string> {};
