@@ -19,15 +19,6 @@ Object construct(Importer& in, const DataType& type, Words parts) {
   return scalars;
 }
 
-/// The validator does not look at the indices of an OpSpecConstantOp.
-void check_path(const Emitter& b, const DataType* type, Words path) {
-  for (const std::uint32_t i : path) {
-    if (i >= type->parts() && !(type->is_large && type->is_sequence()))
-      b.refuse("invalid SPIR-V: an index is outside its composite");
-    type = &type->part(i);
-  }
-}
-
 Place descend(Emitter& b, Place place, Words path) {
   for (const std::uint32_t i : path) place = part(b, std::move(place), i);
   return place;
@@ -44,7 +35,6 @@ std::span<Value> descend(std::span<Value> scalars, const DataType* type, Words p
 
 Object extract(Importer& in, Id composite, Words path) {
   const DataType& type = in.type_of(composite);
-  check_path(in.b, &type, path);
   if (type.is_large) return view(in.b, descend(in.b, in.place(composite), path));
   Values scalars = in.values(composite);
   const std::span<Value> found = descend(scalars, &type, path);
@@ -53,7 +43,6 @@ Object extract(Importer& in, Id composite, Words path) {
 
 Object insert(Importer& in, Id value, Id composite, Words path) {
   const DataType& type = in.type_of(composite);
-  check_path(in.b, &type, path);
   if (type.is_large) {
     const Place place = temporary(in.b, "composite", type);
     store(in.b, place, in.object(composite));

@@ -51,7 +51,7 @@ ir::Kernel import_kernel(std::span<const std::uint32_t> words, const std::string
   const Module module(words, file);
   const Id main = find_entry_point(module, entry)[1];
   check_capabilities(module);
-  validate(module);
+  validate(module, main);
 
   ir::Kernel kernel;
   kernel.name = std::filesystem::path(file).stem();

@@ -35,11 +35,13 @@ bool is_hidden(const Instruction& instruction) {
 
 class Copy {
  public:
-  explicit Copy(const Module& module) : words(module.header.begin(), module.header.end()), module_(module) {
+  Copy(const Module& module, const Instruction& entry)
+      : words(module.header.begin(), module.header.end()), module_(module) {
     for (const Instruction& instruction : module.instructions) {
       location_ = instruction.location;
       if (!is_hidden(instruction)) add(instruction);
     }
+    add_specialized_operations(entry);
   }
 
   std::vector<std::uint32_t> words;
@@ -68,10 +70,28 @@ class Copy {
     locations.push_back(location_);
   }
 
+  Id new_id() { return words[bound_word]++; }
+
+  /// The validator checks the operands of an instruction only in a function, so it gets one that has each
+  /// OpSpecConstantOp as an ordinary instruction.
+  void add_specialized_operations(const Instruction& entry) {
+    location_ = {};
+    add(OpFunction, {entry.type, new_id(), 0, entry[1]});
+    add(OpLabel, {new_id()});
+    for (const Instruction& constant : module_.globals) {
+      if (constant.op != OpSpecConstantOp) continue;
+      std::vector rest = {constant.type, new_id()};
+      rest.insert(rest.end(), constant.from(1).begin(), constant.from(1).end());
+      add(constant.as<spv::Op>(0), rest);
+    }
+    add(OpUnreachable, {});
+    add(OpFunctionEnd, {});
+  }
+
   /// The validator then checks that the two types have the same shape.
   void relayout(Id& value, Id type) {
     if (module_[value].type == type || (module_[type].op != OpTypeStruct && module_[type].op != OpTypeArray)) return;
-    const Id copy = words[bound_word]++;
+    const Id copy = new_id();
     add(OpCopyLogical, {type, copy, std::exchange(value, copy)});
   }
 
@@ -87,8 +107,10 @@ bool is_hint(spv::Capability capability) {
   return capability == quad_control || capability == float_controls_2 || capability == spv::Capability::ExpectAssumeKHR;
 }
 
-void validate(const Module& module) {
-  const Copy copy(module);
+void validate(const Module& module, Id entry_function) {
+  if (!module.functions.contains(entry_function))
+    module.refuse("the SPIR-V module is truncated: it lacks its entry point's function");
+  const Copy copy(module, module[entry_function]);
   std::string fault;
   ir::Location location;
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);

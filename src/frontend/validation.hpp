@@ -9,6 +9,6 @@ namespace samebits::frontend {
 bool is_hint(spv::Capability capability);
 
 /// Throws the first fault that SPIRV-Tools' validator finds.
-void validate(const Module& module);
+void validate(const Module& module, Id entry_function);
 
 }  // namespace samebits::frontend

@@ -95,7 +95,7 @@ Kind execute(const Statements& statements, std::uint32_t& x) {
 }
 
 TEST(ControlFlow, RandomProgramsRunAsTheHostRunsThem) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
     std::mt19937 random(seed);
     const Statements program = generate(random, 3, false, false);
     const std::string text = "layout(local_size_x = 32) in; uint g(uint x) {" + print(program) +

@@ -83,6 +83,21 @@ TEST(EntryPoints, AreChosenByName) {
   EXPECT_THAT(refusal([&] { import_kernel(module, "two.spv", "third"); }), HasSubstr("'third'; choose one of: other"));
 }
 
+TEST(EntryPoints, EachHasOnlyItsOwnBindings) {
+  const Words module = assemble(R"(OpCapability Shader  OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %idle "idle"  OpEntryPoint GLCompute %main "main" %data
+    OpExecutionMode %idle LocalSize 2 1 1  OpExecutionMode %main LocalSize 3 1 1
+    OpDecorate %block Block  OpMemberDecorate %block 0 Offset 0  OpDecorate %data DescriptorSet 0  OpDecorate %data Binding 4
+    %void = OpTypeVoid  %action = OpTypeFunction %void  %uint = OpTypeInt 32 0  %block = OpTypeStruct %uint
+    %buffer = OpTypePointer StorageBuffer %block  %data = OpVariable %buffer StorageBuffer
+    %idle = OpFunction %void None %action  %a = OpLabel  OpReturn  OpFunctionEnd
+    %main = OpFunction %void None %action  %b = OpLabel  %x = OpLoad %block %data  OpReturn  OpFunctionEnd)");
+  EXPECT_EQ(import_kernel(module, "two.spv").invocations(), 3);
+  EXPECT_EQ(import_kernel(module, "two.spv").memories.size(), 1);
+  EXPECT_EQ(import_kernel(module, "two.spv", "idle").invocations(), 2);
+  EXPECT_EQ(import_kernel(module, "two.spv", "idle").memories.size(), 0);
+}
+
 std::string bytes_of(const Words& words, std::endian order = std::endian::little) {
   std::string bytes;
   for (const std::uint32_t word : words)
@@ -122,6 +137,12 @@ TEST(SpirvFiles, AnInvalidModuleGetsTheValidatorsReason) {
   EXPECT_THAT(refusal(assembly(1, 1, "OpLine %file 4 0  OpStore %out0 %f0  OpLine %file 5 0", "",
                                R"(%file = OpString "a.hlsl")")),
               AllOf(StartsWith("a.hlsl:4: invalid SPIR-V: "), HasSubstr("OpStore")));
+}
+
+TEST(SpirvFiles, SpecializedOperationsAreValidatedToo) {
+  const std::string pair = "%uvec2 = OpTypeVector %uint 2  %pair = OpConstantComposite %uvec2 %c1 %c2 ";
+  for (const char* operation : {"%uvec2 IAdd %pair %c1", "%uint CompositeExtract %pair 2"})
+    EXPECT_THAT(refusal(assembly(0, 0, "", pair + "%x = OpSpecConstantOp " + operation)), HasSubstr("invalid SPIR-V"));
 }
 
 TEST(SpirvFiles, NewerHintsAreIgnored) {
@@ -176,6 +197,12 @@ TEST(Refusals, NameCapabilitiesThatTheValidatorHasNeverSeen) {
   EXPECT_EQ(refused("!5116"), "test.spv: not supported: bfloat16");
   EXPECT_EQ(refused("Geometry"), "test.spv: not supported: the SPIR-V capability Geometry");
   EXPECT_EQ(refused("!60000"), "test.spv: not supported: SPIR-V capability number 60000");
+}
+
+TEST(Refusals, NameVariablePointers) {
+  EXPECT_THAT(refusal(assembly(1, 2, "%t = OpIEqual %bool %in0 %c0  %p = OpSelect %word %t %out0 %out1  OpStore %p %c1",
+                               "", "", "OpCapability VariablePointers")),
+              HasSubstr("not supported: variable pointers"));
 }
 
 TEST(Refusals, NameAnotherStage) {

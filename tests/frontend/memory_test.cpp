@@ -212,6 +212,37 @@ TEST(Atomics, EachReturnsTheOldValue) {
               ElementsAre(0xfffffffc, 0xffffffff));
 }
 
+TEST(Atomics, FloatsHaveMinimaAndWorkgroupLoads) {
+  EXPECT_EQ(run(glsl(R"(
+    #extension GL_KHR_memory_scope_semantics : require
+    #extension GL_EXT_shader_atomic_float : require
+    #extension GL_EXT_shader_atomic_float2 : require
+    shared float x; shared double wide;
+    void main() {
+      atomicMin(x, -0.0); put(atomicLoad(x, gl_ScopeWorkgroup, 0, 0)); atomicMax(x, 3.0); put(atomicExchange(x, 1.0));
+      atomicAdd(wide, 2.5lf); put(float(wide)); })")),
+            floats({-0.0F, 3, 2.5}));
+}
+
+TEST(Arrays, CanBeCopiedAndChangedAsValues) {
+  const Words module =
+      assembly(1, 4, R"(
+    %a = OpCompositeInsert %list %in0 %nothing 70
+    %b = OpCompositeInsert %list %c5 %a 70
+         OpStore %first %a
+         OpCopyMemory %second %first
+         OpStore %first %b
+    %p = OpAccessChain %item %second %in0   OpCopyMemory %out0 %p
+    %x = OpCompositeExtract %uint %b 70     OpStore %out1 %x
+    %y = OpCompositeExtract %uint %b 3      OpStore %out2 %y
+                                            OpCopyMemory %out3 %seven)",
+               R"(%c80 = OpConstant %uint 80  %list = OpTypeArray %uint %c80  %nothing = OpConstantNull %list
+    %own = OpTypePointer Private %list  %item = OpTypePointer Private %uint
+    %first = OpVariable %own Private  %second = OpVariable %own Private  %seven = OpVariable %item Private %c7)",
+               "", "", "%first %second %seven");
+  EXPECT_THAT(run(module, {70}), ElementsAre(70, 5, 0, 7));
+}
+
 TEST(Barriers, OnlyWideScopesOnBuffersMakeFences) {
   const auto count = [](const std::string& call, ir::Op op) {
     const Words module = glsl(

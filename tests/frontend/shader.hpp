@@ -67,7 +67,8 @@ inline Words assemble(const std::string& text) {
 /// A module around the instructions of `main`. Each %inK is word K of binding 0, and %fK the same as a float; each
 /// %outK points to a word that `run` gives back.
 inline Words assembly(int inputs, int outputs, const std::string& body, const std::string& declarations = "",
-                      const std::string& decorations = "", const std::string& capabilities = "") {
+                      const std::string& decorations = "", const std::string& capabilities = "",
+                      const std::string& variables = "") {
   std::string constants;
   std::string prologue =
       "%count = OpAccessChain %word %dst %c0 %c0\n OpStore %count %c" + std::to_string(outputs) + "\n";
@@ -81,7 +82,8 @@ inline Words assembly(int inputs, int outputs, const std::string& body, const st
   return assemble("OpCapability Shader\n" + capabilities + R"(
     %glsl = OpExtInstImport "GLSL.std.450"
     OpMemoryModel Logical GLSL450
-    OpEntryPoint GLCompute %main "main" %src %dst
+    OpEntryPoint GLCompute %main "main" %src %dst )" +
+                  variables + R"(
     OpExecutionMode %main LocalSize 1 1 1
     )" + decorations +
                   R"(

@@ -110,6 +110,23 @@ TEST(Subgroups, LanesOfOneCaseRunTogether) {
   EXPECT_THAT(results[3], ElementsAre(0b01010, 0b11010, 0xffffffff));
 }
 
+TEST(Subgroups, QuadsVoteAmongTheirActiveLanes) {
+  // The assembler does not know OpGroupNonUniformQuadAllKHR and QuadAnyKHR, so they start as copies.
+  for (const std::uint32_t opcode : {5110, 5111}) {
+    Words module = assembly(
+        1, 1,
+        "%t = OpINotEqual %bool %in0 %c0  %q = OpCopyObject %bool %t  %r = OpSelect %uint %q %c1 %c0  OpStore %out0 %r",
+        "", "", "OpCapability !5087");
+    std::ranges::replace(module, 4U << 16 | 83, 4U << 16 | opcode);
+    EXPECT_THAT(run(module, {0}), ElementsAre(0));
+    EXPECT_THAT(run(module, {1}), ElementsAre(1));
+    EXPECT_TRUE(ir::any_instruction(import_kernel(module, "quad.spv").body, [&](const ir::Instruction& vote) {
+      return vote.op == ir::Op::Reduce && vote.attributes.number == 4 &&
+             vote.attributes.combine == (opcode == 5110 ? ir::Op::And : ir::Op::Or);
+    }));
+  }
+}
+
 TEST(Subgroups, RotationAndSpecializedClusters) {
   const Words module = assemble(R"(
     OpCapability Shader  OpCapability GroupNonUniformRotateKHR  OpCapability GroupNonUniformClustered
