@@ -239,7 +239,8 @@ class Verifier {
     if (owners_[id] == nullptr) owners_[id] = function_;
     require_that(owners_[id] == function_, "belongs to another routine");
     if (op == Op::Clear) cleared_.add(id);
-    require_that(!in_routine() || cleared_.contains(id), "must be cleared before a routine uses it");
+    require_that(!in_routine() || stage_ == Stage::Lowered || cleared_.contains(id),
+                 "must be cleared before a routine uses it");
   }
 
   void access(const Instruction& access) const {

@@ -31,6 +31,7 @@ std::size_t Folder::Hash::operator()(const Expression& e) const {
 }
 
 Value Folder::emit(Expression expression) {
+  for (Value& operand : std::span(expression.operands).first(arity(expression.op))) operand = known(operand);
   auto& [x, y, _] = expression.operands;
   // A constant goes to the right, and otherwise the older value to the left.
   if (is_commutative(expression.op) && std::pair(bits(x).has_value(), x) > std::pair(bits(y).has_value(), y))
@@ -47,10 +48,22 @@ Value Folder::emit(Expression expression) {
   return entry->second;
 }
 
+Value Folder::known(Value value) const {
+  const auto truth = truths_.find(value);
+  return truth == truths_.end() ? value : b.boolean(truth->second);
+}
+
+void Folder::assume(Value condition, bool truth) {
+  for (const auto& [value, holds] : {std::pair(condition, truth), std::pair((*this)(Not, condition), !truth)})
+    if (!bits(value) && truths_.emplace(value, holds).second) assumed_.push_back(value);
+}
+
 void Folder::scoped(const std::function<void()>& fill) {
-  const std::size_t outer = emitted_.size();
+  const std::size_t emitted = emitted_.size();
+  const std::size_t assumed = assumed_.size();
   fill();
-  for (; emitted_.size() > outer; emitted_.pop_back()) available_.erase(emitted_.back());
+  for (; emitted_.size() > emitted; emitted_.pop_back()) available_.erase(emitted_.back());
+  for (; assumed_.size() > assumed; assumed_.pop_back()) truths_.erase(assumed_.back());
 }
 
 const Expression* Folder::match(Value value, Op op) const {

@@ -27,7 +27,12 @@ class Folder {
     return emit({op, b.type(std::array{operands...}.back()), {operands...}});
   }
 
-  /// Runs `fill`, then forgets what it emitted, as the end of a region must.
+  /// Takes a condition as known from here on.
+  void assume(Value condition, bool truth);
+  /// The constant that a condition is known to be, or else the value itself.
+  [[nodiscard]] Value known(Value value) const;
+
+  /// Runs `fill`, then forgets what it emitted and assumed, as the end of a region must.
   void scoped(const std::function<void()>& fill);
 
  private:
@@ -50,6 +55,8 @@ class Folder {
   std::unordered_map<Expression, Value, Hash> available_;
   std::vector<Expression> emitted_;
   std::unordered_map<Value, Expression> definitions_;
+  std::unordered_map<Value, bool> truths_;
+  Values assumed_;
 };
 
 }  // namespace samebits::passes

@@ -39,7 +39,8 @@ class Simplification : public Rewriter {
     if (op == Op::Loop) return rewrite_loop(instruction);
     if (kind(op) <= Kind::Read) return rewrite_expression(instruction);
 
-    const Values operands = mapped(instruction.operands);
+    Values operands = mapped(instruction.operands);
+    if (is_access(op)) operands[1] = fold_.known(operands[1]);
     if (is_access(op) && operands[1] == b.boolean(false))
       return bind(instruction.results, b.zeros(result_types(instruction)));
     if ((op == Op::GangAny || op == Op::GangFirst || op == Op::WorkgroupAny) && out.is_constant(operands[0]))
@@ -94,7 +95,7 @@ class Simplification : public Rewriter {
   }
 
   void rewrite_if(const Instruction& branch) {
-    Value condition = mapped(branch.operands[0]);
+    Value condition = fold_.known(mapped(branch.operands[0]));
     const Region* then = &branch.regions.front();
     const Region* otherwise = &branch.regions.back();
     if (out.is_constant(condition)) return rewrite_block(branch, condition == b.boolean(true) ? *then : *otherwise);
@@ -117,6 +118,7 @@ class Simplification : public Rewriter {
     }
     if (leaves(*then)) {
       b.branch(condition, {}, arm(*then, branch), [](Label) {});
+      fold_.assume(condition, false);
       return bind(branch.results, splice(*otherwise, branch));
     }
     bind_results(

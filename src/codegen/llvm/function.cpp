@@ -221,7 +221,7 @@ class Writer {
     b.SetInsertPoint(end.block);
   }
 
-  /// Routines are the rare paths of elementary functions. Saying so keeps the spills around a call out of the hot code.
+  /// Routines are the rare paths of elementary functions. Saying so moves them out of the way.
   static bool calls_routine(const ir::Region& region) {
     return llvm::any_of(region.instructions, [](const Instruction& step) { return operation(step.op).has('r'); });
   }
