@@ -112,6 +112,17 @@ const auto sample_name = [](const auto& info) { return info.param; };
 INSTANTIATE_TEST_SUITE_P(Text, NvidiaSample, testing::ValuesIn(sample_names()), sample_name);
 INSTANTIATE_TEST_SUITE_P(Text, AmdSample, testing::ValuesIn(sample_names()), sample_name);
 
+// nvcc also hands the text to the host's compiler, with the C library's headers before it.
+TEST(Nvcc, CompilesTheSameText) {
+  if (std::system("command -v nvcc > /dev/null") != 0) GTEST_SKIP() << "nvcc is not on the path";
+  const std::string file = fmt::format("{}samebits-nvcc-{}.cu", testing::TempDir(), getpid());
+  for (const char* name : {"options", "softmax"}) {
+    std::ofstream(file) << print(sample(name)).text;
+    EXPECT_EQ(std::system(fmt::format("nvcc -std=c++17 -c '{}' -o /dev/null", file).c_str()), 0) << name;
+  }
+  std::filesystem::remove(file);
+}
+
 ir::Kernel multiply_then_add() { return shader("", "y[i].x = x[i].x * x[i].y + x[i].z;"); }
 
 // ptxas may fuse a product and a sum only if they lack a rounding mode.

@@ -159,7 +159,7 @@ SB_INLINE u64 gang_first(u64 a) { return u64(shuffle(u32(a >> 32), 0)) << 32 | s
 )"},
     {"clear", "template <class T, u32 n> SB_INLINE void clear(T (&array)[n]) { for (T& each : array) each = 0; }\n"},
     {"Run", R"(// Adjacent scalars that move in one access. The same bytes may be read as any type.
-template <class T, u32 n> struct __attribute__((may_alias)) alignas(sizeof(T) * n) Run { T at[n]; };
+template <class T, u32 n> struct __attribute__((may_alias, aligned(sizeof(T) * n))) Run { T at[n]; };
 )"},
     {"load", "template <class T> SB_INLINE T load(const void* at) { return ((const Run<T, 1>*)at)->at[0]; }\n"},
     // With the address outside the branch, ptxas does not fetch the binding's pointer again for each load.
