@@ -16,7 +16,7 @@ struct Selection {
   std::vector<std::size_t> offsets;  ///< Of each scalar, in the order in which GLSL's constructors take them.
 };
 
-/// Looks among the members of uniform and push-constant blocks. The path may start with a name of the block.
-Selection select_member(std::span<const Binding> bindings, std::string_view path);
+/// Looks among the members of uniform and push-constant blocks. The text may start with a name of the block.
+Selection select_member(std::span<const Binding> bindings, std::string_view text);
 
 }  // namespace samebits::api
