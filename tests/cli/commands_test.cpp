@@ -150,6 +150,22 @@ TEST_F(Cli, AnAbsentDeviceHasItsOwnStatus) {
   EXPECT_THAT(samebits("check k.comp --device reference --device cuda:999"), Exits(3, "cuda"));
 }
 
+TEST_F(Cli, AWrongInstructionSetDoesNotHideTheCpu) {
+  EXPECT_THAT(shell("SAMEBITS_CPU_ISA=mmx samebits check k.comp"), Exits(3, "mmx"));
+}
+
+TEST_F(Cli, CheckFailsWhenDevicesDisagree) {
+  // The reference hands out one ticket to each invocation before any gets a second. The cpu runs a gang at a time.
+  kernel(R"(layout(local_size_x = 1024) in;
+    layout(binding = 0) buffer Data { uint next, tickets[]; };
+    void main() { for (uint k = 0; k < 2; ++k) tickets[2 * gl_LocalInvocationIndex + k] = atomicAdd(next, 1); })");
+  const Outcome outcome = samebits("check k.comp --device reference --device cpu --json");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("error: cpu differs from reference"));
+  EXPECT_THAT(json::parse(outcome.out).at("devices")[1].at("difference").at("place").get<std::string>(),
+              testing::StartsWith("tickets["));
+}
+
 TEST_F(Cli, ABufferForWhichThereIsNoRoomIsTheDevicesFailure) {
   if (shell("ulimit -v 2000000; samebits --version").status != 0) GTEST_SKIP() << "a sanitizer needs the address space";
   EXPECT_THAT(shell("ulimit -v 2000000; samebits run k.comp --device reference --zeros 1=3G"), Exits(3, "no room"));

@@ -1,4 +1,4 @@
-// `check` names the first scalar at which two devices part. No two real ones do, so the results here are made up.
+// `check` names the first scalar at which two devices part. The results here are made up.
 #include "cli/difference.hpp"
 
 #include <gmock/gmock.h>

@@ -99,6 +99,7 @@ std::vector<DeviceInfo> find() {
   try {
     return {describe(chosen_target(), thread_count({}))};
   } catch (const Error&) {
+    if (std::getenv("SAMEBITS_CPU_ISA") != nullptr) throw;  // Or the reference would become the default in silence.
     return {};
   }
 }
