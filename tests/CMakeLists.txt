@@ -13,7 +13,8 @@ function(samebits_tests folder)
                        PROPERTIES ENVIRONMENT SAMEBITS_CACHE=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
-samebits_tests(codegen samebits_devices samebits_fuzz)
+samebits_llvm_target(llvm_aarch64 aarch64codegen)
+samebits_tests(codegen samebits_devices samebits_fuzz llvm_aarch64)
 samebits_tests(devices samebits_devices samebits::samebits)
 samebits_tests(api samebits::samebits)
 

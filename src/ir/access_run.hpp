@@ -5,14 +5,16 @@
 
 namespace samebits::ir {
 
-/// Whether `next` does what `access` does, one scalar further on. Their guards may differ.
+/// Whether `next` does what `access` does, one scalar further on. Their guards may differ, and so may their
+/// types, but not in size.
 inline bool continues_run(const Kernel& kernel, const Instruction& access, const Instruction& next) {
   if (next.op != access.op || (access.op != Op::Load && access.op != Op::Store)) return false;
   const Type type = kernel.accessed_type(access);
   Attributes further = access.attributes;
   further.offset += byte_size(type);
-  return next.operands[0] == access.operands[0] && next.attributes == further && kernel.accessed_type(next) == type &&
-         further.offset != 0 && type != Type::Bool;  // a bool could be the next one's guard
+  // A bool is left alone, since it could be the next one's guard.
+  return next.operands[0] == access.operands[0] && next.attributes == further && further.offset != 0 &&
+         bit_width(kernel.accessed_type(next)) == bit_width(type) && type != Type::Bool;
 }
 
 /// The longest run of at most `most` accesses at the start of `instructions`.

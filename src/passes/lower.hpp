@@ -33,13 +33,14 @@ struct Lowered {
 ///
 /// - The only queries are gang, gang_lane, group_id, group_count, size and image_shape.
 /// - An access whose guard holds is inside its memory. Atomics are on integers.
-/// - Workgroup memory is zeroed by the kernel's own code, and private memory by `clear`.
+/// - Workgroup memory is zeroed by the kernel's own code, and so is private memory: there is no clear.
 /// - Every invocation of the workgroup reaches each barrier and workgroup_any together, and every lane of a gang each
 ///   Subgroup operation. There is no reduce or scan. A shuffle moves an i32, from a lane below 32.
 /// - f16 is only loaded, stored, selected, bit-cast, and converted to and from f32.
 /// - There is no Elementary operation but rsqrt_estimate, and no fmin or fmax. Subnormals are preserved.
 /// - Arithmetic, fneg and fabs may give any NaN for a NaN: wherever its bits can be seen, the kernel mends them.
 /// - No divisor is zero, no signed division overflows, and a shift count is below the width.
+/// - Accesses that could be merged are adjacent (see ir/access_run.hpp).
 /// - The operand of ftos and ftou is in range, and integers are converted to and from floats at 32 or 64 bits.
 ///
 /// For Lanes, the body is the program of a whole workgroup: it has no gang, barrier or workgroup_any, all its branches

@@ -6,29 +6,23 @@
 
 #include <set>
 
+#include "fixtures/random_kernels.hpp"
 #include "ir/signature.hpp"
 #include "ir/specialize.hpp"
 #include "ir/text.hpp"
-#include "reference/interpreter.hpp"
 
 namespace samebits::fuzz {
 namespace {
 
+using fixtures::run_on_reference;
 using ir::Op;
-
-void run(Case& example) {
-  std::vector<ir::Argument> arguments;
-  for (Input& input : example.inputs)
-    arguments.push_back({input.bytes.data(), static_cast<std::uint32_t>(input.bytes.size()), input.image_shape});
-  reference::run(ir::specialize(example.kernel), example.groups, arguments);
-}
 
 TEST(Generator, KernelsVerifyAndHaveNoFindings) {
   for (const std::uint32_t size : {0U, 20U, default_size, 300U}) {
     for (std::uint64_t seed = 0; seed < 300; ++seed) {
       Case example = generate(seed, size);
       ASSERT_NO_THROW(ir::verify(example.kernel)) << example.kernel.name;
-      ASSERT_NO_THROW(run(example)) << example.kernel.name;
+      ASSERT_NO_THROW(run_on_reference(example)) << example.kernel.name;
     }
   }
 }
@@ -39,9 +33,7 @@ TEST(Generator, KernelsKeepTheirTextAndMeaningThroughText) {
     const std::string text = ir::print(built.kernel);
     Case parsed{ir::parse(text, "random.ir"), built.groups, built.inputs};
     ASSERT_EQ(ir::print(parsed.kernel), text);
-    run(built);
-    run(parsed);
-    ASSERT_TRUE(parsed.inputs == built.inputs) << built.kernel.name;
+    ASSERT_TRUE(run_on_reference(parsed) == run_on_reference(built)) << built.kernel.name;
   }
 }
 

@@ -8,12 +8,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 #include <stdexcept>
 #include <unordered_map>
 
-#include "codegen/cuda/runs.hpp"
 #include "codegen/cuda/spelling.hpp"
+#include "ir/access_run.hpp"
 
 namespace samebits::codegen::cuda {
 namespace {
@@ -22,6 +23,21 @@ using ir::Instruction;
 using ir::Op;
 using ir::Type;
 using ir::Value;
+
+using Step = std::span<const Instruction>;
+
+/// The first instruction; or the accesses at the start that together are a power of two of bytes, at most 16, and
+/// aligned to that. NVIDIA's compiler merges those to workgroup memory by itself, and never those to a binding.
+Step first_step(const ir::Kernel& kernel, Step instructions) {
+  const Instruction& first = instructions.front();
+  const ir::Attributes& at = first.attributes;
+  if (!ir::is_access(first.op) || !ir::is_binding(kernel[at.memory].space)) return instructions.first(1);
+  const auto index = kernel.constant_bits(first.operands[0]);
+  const std::uint64_t address_bits = index ? *index * at.stride + at.offset : at.stride | at.offset;
+  const std::uint32_t alignment = 1U << std::countr_zero(address_bits | 16);
+  const Step run = ir::access_run(kernel, instructions, alignment / ir::byte_size(kernel.accessed_type(first)));
+  return run.first(std::bit_floor(run.size()));
+}
 
 class Printer {
  public:
@@ -42,9 +58,11 @@ class Printer {
 
   void region(const ir::Region& region) {
     ++depth_;
-    for (const Step& step : group_runs(kernel_, region)) {
-      if (!step.front()->is_terminator()) locate(step.front()->location);
-      step.size() == 1 ? instruction(*step.front()) : run(step);
+    for (Step rest = region.instructions; !rest.empty();) {
+      const Step step = first_step(kernel_, rest);
+      if (!step.front().is_terminator()) locate(step.front().location);
+      step.size() == 1 ? instruction(step.front()) : run(step);
+      rest = rest.subspan(step.size());
     }
     --depth_;
   }
@@ -230,16 +248,16 @@ class Printer {
     define(access.result(), is_unguarded(access) ? expression : fmt::format("{} ? {} : 0", guard, expression));
   }
 
-  void run(const Step& run) {
-    const Instruction& first = *run.front();
+  void run(Step run) {
+    const Instruction& first = run.front();
     std::vector<std::string> guards;
     std::vector<std::string> stored;
-    for (const Instruction* member : run) {
-      guards.push_back(name(member->operands[1]));
-      if (first.op == Op::Store) stored.push_back(bits(member->operands[2]));
+    for (const Instruction& member : run) {
+      guards.push_back(name(member.operands[1]));
+      if (first.op == Op::Store) stored.push_back(bits(member.operands[2]));
     }
     const std::string shape = fmt::format("<{}, {}>", type_name(bits_type(kernel_.accessed_type(first))), run.size());
-    const std::string opening = std::ranges::all_of(run, [&](auto* member) { return is_unguarded(*member); })
+    const std::string opening = std::ranges::all_of(run, [&](const auto& member) { return is_unguarded(member); })
                                     ? fmt::format("{}(", shape)
                                     : fmt::format("_if{}({{{}}}, ", shape, fmt::join(guards, ", "));
     if (first.op == Op::Store)
@@ -248,7 +266,7 @@ class Printer {
     const std::string loaded = temporary();
     line("auto {} = load_run{}&{});", loaded, opening, element(first));
     for (std::size_t n = 0; n < run.size(); ++n)
-      define(run[n]->result(), from_bits(type(run[n]->result()), fmt::format("{}.at[{}]", loaded, n)));
+      define(run[n].result(), from_bits(type(run[n].result()), fmt::format("{}.at[{}]", loaded, n)));
   }
 
   // Control.

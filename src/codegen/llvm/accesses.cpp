@@ -59,20 +59,25 @@ class AccessWriter {
         place_(place),
         index_(run[0].operands[0]),
         size_(byte_size(values.kernel.accessed_type(run[0]))),
-        value_type_(b.scalar_type(values.kernel.accessed_type(run[0]))),
-        type_(b.stored_type(value_type_)) {}
+        type_(b.stored_type(b.scalar_type(values.kernel.accessed_type(run[0])))) {}
 
   void write() {
     const Op op = run_[0].op;
     if (op != Op::Load && op != Op::Store) return write_atomic(run_[0]);
     const Registers loaded = write_run();
-    for (std::size_t i = 0; i < loaded.size(); ++i) values_.define(run_[i].result(), b.loaded(loaded[i], value_type_));
+    for (std::size_t i = 0; i < loaded.size(); ++i) {
+      llvm::Type* wanted = b.scalar_type(values_.kernel.type(run_[i].result()));
+      values_.define(run_[i].result(), b.loaded(with_element(loaded[i], b.stored_type(wanted)), wanted));
+    }
   }
 
  private:
   [[nodiscard]] bool is_load() const { return run_[0].op == Op::Load; }
   llvm::Value* guard(const Instruction& access) { return values_[access.operands[1]]; }
-  llvm::Value* data(const Instruction& store) { return b.stored(values_[store.operands[2]]); }
+  llvm::Value* data(const Instruction& store) { return with_element(b.stored(values_[store.operands[2]]), type_); }
+  llvm::Value* with_element(llvm::Value* value, llvm::Type* type) {
+    return b.CreateBitCast(value, value->getType()->getWithNewType(type));
+  }
 
   /// What the loads of the run give.
   Registers each(llvm::Value* (AccessWriter::*write_one)(const Instruction&)) {
@@ -271,7 +276,6 @@ class AccessWriter {
   const Place place_;
   const ir::Value index_;
   const std::uint32_t size_;
-  llvm::Type* const value_type_;
   llvm::Type* const type_;  // in memory
   Shape shape_;
   Registers starts_;  // the index at the start of each row
