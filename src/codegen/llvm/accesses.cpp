@@ -73,7 +73,7 @@ class AccessWriter {
 
  private:
   [[nodiscard]] bool is_load() const { return run_[0].op == Op::Load; }
-  llvm::Value* guard(const Instruction& access) { return values_[access.operands[1]]; }
+  llvm::Value* guard(const Instruction& access) { return values_.recomputed(access.operands[1]); }
   llvm::Value* data(const Instruction& store) { return with_element(b.stored(values_[store.operands[2]]), type_); }
   llvm::Value* with_element(llvm::Value* value, llvm::Type* type) {
     return b.CreateBitCast(value, value->getType()->getWithNewType(type));
@@ -158,7 +158,7 @@ class AccessWriter {
   /// The element that each lane accesses.
   llvm::Value* positions(const Instruction& access) {
     const auto number = [&](std::uint32_t value) { return b.spread(b.getInt32(value)); };
-    llvm::Value* scaled = b.CreateMul(b.spread(values_[index_]), number(access.attributes.stride / size_));
+    llvm::Value* scaled = b.CreateMul(b.spread(values_.recomputed(index_)), number(access.attributes.stride / size_));
     llvm::Value* position = b.CreateAdd(scaled, number(access.attributes.offset / size_));
     return place_.is_per_lane ? b.CreateAdd(b.CreateMul(position, number(b.lanes)), b.ramp(b.lanes)) : position;
   }

@@ -34,6 +34,17 @@ llvm::Value* convert_float(LaneBuilder& b, llvm::Value* x, ir::Typing typing, ll
   return typing.result == ir::Type::F16 ? b.CreateBitCast(b.CreateFPTrunc(x, half), to) : b.CreateFPCast(x, to);
 }
 
+/// LLVM 19 converts NEON vectors from 64-bit integers to f32 by way of f64, which rounds twice. Its scalars are right.
+llvm::Value* to_float(LaneBuilder& b, llvm::Instruction::CastOps cast, llvm::Value* x, llvm::Type* to) {
+  if (!to->isVectorTy() || b.isa.has_mask_registers || x->getType()->getScalarSizeInBits() <= to->getScalarSizeInBits())
+    return b.CreateCast(cast, x, to);
+  llvm::Value* converted = llvm::PoisonValue::get(to);
+  for (std::uint32_t lane = 0; lane < b.lanes; ++lane)
+    converted = b.CreateInsertElement(converted,
+                                      b.CreateCast(cast, b.CreateExtractElement(x, lane), to->getScalarType()), lane);
+  return converted;
+}
+
 llvm::Value* estimate_rsqrt(LaneBuilder& b, llvm::Value* x) {
   if (!x->getType()->isVectorTy()) return b.CreateExtractElement(estimate_rsqrt(b, b.spread(x)), b.getInt32(0));
   Registers parts;
@@ -123,8 +134,8 @@ llvm::Value* compute(LaneBuilder& b, ir::Op op, ir::Typing typing, const Registe
     case FLt:           return b.CreateFCmpOLT(x, y);
     case FLe:           return b.CreateFCmpOLE(x, y);
     case FConvert:      return convert_float(b, x, typing, result);
-    case UToF:          return b.CreateUIToFP(x, result);
-    case SToF:          return b.CreateSIToFP(x, result);
+    case UToF:          return to_float(b, llvm::Instruction::UIToFP, x, result);
+    case SToF:          return to_float(b, llvm::Instruction::SIToFP, x, result);
     case FToU:          return b.CreateFPToUI(x, result);
     case FToS:          return b.CreateFPToSI(x, result);
     case RsqrtEstimate: return estimate_rsqrt(b, x);

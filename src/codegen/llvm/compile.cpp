@@ -7,6 +7,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar.h>
@@ -31,8 +32,15 @@ std::unique_ptr<llvm::TargetMachine> machine_for(const Target& target) {
 }  // namespace
 
 void initialize_llvm() {
-  [[maybe_unused]] static const bool failed =
-      llvm::InitializeNativeTarget() || llvm::InitializeNativeTargetAsmPrinter();
+  // These options are global, but this copy of LLVM is ours alone.
+  static constexpr std::array options = {
+      "samebits",
+      "-cgpp-huge-func=0",      // Otherwise CodeGenPrepare starts over after each change, in quadratic time.
+      "-disable-machine-sink",  // It moves a whole sum down to its last use, and every term is spilled until then.
+  };
+  [[maybe_unused]] static const bool is_ready = !llvm::InitializeNativeTarget() &&
+                                                !llvm::InitializeNativeTargetAsmPrinter() &&
+                                                llvm::cl::ParseCommandLineOptions(options.size(), options.data());
 }
 
 std::string compile(const ir::Kernel& kernel, std::uint32_t gang_lanes, const Target& target) {
@@ -58,11 +66,11 @@ std::string compile(const ir::Kernel& kernel, std::uint32_t gang_lanes, const Ta
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;
   passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
+  passes.add(llvm::createDeadCodeEliminationPass());
   passes.add(llvm::createCFGSimplificationPass());
   passes.add(llvm::createSROAPass());
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createLICMPass());
-  passes.add(llvm::createDeadCodeEliminationPass());
   machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile);
   passes.run(module);
   return object.str().str();

@@ -34,15 +34,26 @@ llvm::Value* ValueMap::held_like(ir::Value value, ir::Value model) const {
   return proved.is_uniform(model) ? held(value) : b.held(b.spread(held(value)));
 }
 
+const ir::Instruction* ValueMap::repeatable(ir::Value value, int depth) const {
+  if (proved.is_uniform(value) || depth > 6) return nullptr;
+  for (const Op op : {Op::Add, Op::Sub, Op::Mul, Op::Shl, Op::LShr, Op::And, Op::SMin, Op::SMax, Op::UMin, Op::ULt})
+    if (const ir::Instruction* definition = match(value, op)) return definition;
+  return nullptr;
+}
+
 llvm::Value* ValueMap::lane(ir::Value value, std::uint32_t lane, int depth) const {
-  if (proved.is_uniform(value)) return held(value);
-  for (const Op op : {Op::Add, Op::Sub, Op::Mul, Op::Shl, Op::LShr, Op::And, Op::SMin, Op::SMax, Op::UMin}) {
-    const ir::Instruction* definition = match(value, op);
-    if (definition == nullptr || depth > 6) continue;
-    const auto operand = [&](int i) { return this->lane(definition->operands[i], lane, depth + 1); };
-    return compute(b, op, kernel.typing(*definition), {operand(0), operand(1)});
-  }
-  return b.CreateExtractElement((*this)[value], lane);
+  const ir::Instruction* definition = repeatable(value, depth);
+  if (definition == nullptr)
+    return proved.is_uniform(value) ? held(value) : b.CreateExtractElement((*this)[value], lane);
+  const auto operand = [&](int i) { return this->lane(definition->operands[i], lane, depth + 1); };
+  return compute(b, definition->op, kernel.typing(*definition), {operand(0), operand(1)});
+}
+
+llvm::Value* ValueMap::recomputed(ir::Value value, int depth) const {
+  const ir::Instruction* definition = repeatable(value, depth);
+  if (definition == nullptr) return (*this)[value];
+  const auto operand = [&](int i) { return b.spread(recomputed(definition->operands[i], depth + 3)); };
+  return compute(b, definition->op, kernel.typing(*definition), {operand(0), operand(1)});
 }
 
 void ValueMap::define(ir::Value value, llvm::Value* definition) {

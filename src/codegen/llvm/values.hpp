@@ -25,6 +25,9 @@ class ValueMap {
   /// One lane of a value. Address arithmetic is done again on scalars, after which the vector is often not needed.
   llvm::Value* lane(ir::Value value, std::uint32_t lane, int depth = 0) const;
 
+  /// An index or a guard, computed again here. A rare path does this, so that the common one need not.
+  llvm::Value* recomputed(ir::Value value, int depth = 0) const;
+
   void define(ir::Value value, llvm::Value* definition);
   /// Computes and defines the result of an Exact or Arithmetic instruction.
   void define_result(const ir::Instruction& instruction);
@@ -32,6 +35,9 @@ class ValueMap {
   [[nodiscard]] const ir::Instruction* match(ir::Value value, ir::Op op) const;
 
  private:
+  /// The definition of a value, if it is address arithmetic that is cheap enough to repeat.
+  [[nodiscard]] const ir::Instruction* repeatable(ir::Value value, int depth) const;
+
   LaneBuilder& b;
   std::vector<llvm::Value*> values_;
   std::vector<const ir::Instruction*> definitions_;
