@@ -114,7 +114,8 @@ std::string preamble(const GlslOptions& options) {
   if (!options.entry.empty() && options.entry != "main") text += "#define main not_the_entry_point\n";
   for (const auto& [name, value] : options.defines) {
     const std::string definition = name + " " + value;
-    if (name.empty() || definition.find_first_of("\r\n") != std::string::npos || value.ends_with('\\'))
+    const bool is_one_name = !name.empty() && name.substr(0, name.find('(')).find_first_of(" \t") == std::string::npos;
+    if (!is_one_name || definition.find_first_of("\r\n") != std::string::npos || value.ends_with('\\'))
       throw Error(ErrorKind::BadInput, fmt::format("the definition of '{}' must be a name and one line", name));
     text += "#define " + definition + "\n";
   }
@@ -150,6 +151,8 @@ std::optional<std::string_view> rest_of_line(std::string_view log, std::string_v
   if (cause.starts_with("'' : ")) cause.remove_prefix(5);
   std::string message(cause.substr(0, cause.find_last_not_of(' ') + 1));
   message.erase(0, message.find_first_not_of(' '));
+  if (message.starts_with("'\x80'"))
+    message = "a character outside ASCII, such as a no-break space, is not in a comment";
   if (message.starts_with("'#include'") && !sources.failure.empty()) message = sources.failure;
   // An extension that is only enabled gets a warning, and the error comes where it is used.
   if (const auto extension = rest_of_line(log, "extension not supported: "))

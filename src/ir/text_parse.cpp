@@ -364,6 +364,8 @@ class Parser {
 }  // namespace
 
 Kernel parse(std::string_view text, const std::string& file, Stage stage) {
+  if (text.find('\r') != text.npos && text.find('\n') == text.npos)
+    throw Error(ErrorKind::BadInput, "lines end in CR alone; save the file with LF or CRLF", {file, 1});
   const DefaultFloatEnvironment environment;
   return Parser(text, file).parse(stage);
 }

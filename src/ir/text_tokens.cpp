@@ -100,6 +100,8 @@ void Tokens::fail(const std::string& cause) const { throw Error(ErrorKind::BadIn
 
 void Tokens::expected(std::string_view what) const {
   if (token_.empty()) fail(fmt::format("expected {}, found the end of the text", what));
+  if (static_cast<unsigned char>(token_.front()) >= 0x80)
+    fail(fmt::format("expected {}, found a character outside ASCII, such as a no-break space", what));
   fail(fmt::format("expected {}, found {}", what, at('\n') ? "the end of the line" : excerpt(token_)));
 }
 

@@ -58,6 +58,8 @@ TEST_F(Includes, FaultsNameTheirFileAndLine) {
   EXPECT_THAT(error("void other() {}"), AllOf(StartsWith(main + ": "), HasSubstr("entry point")));
   EXPECT_THAT(error(std::string("v\0o\0i\0d\0", 8)), HasSubstr("UTF-16"));
   EXPECT_THAT(error("void main() {}", {.defines = {{"A", "1\n#error"}}}), HasSubstr("the definition of 'A'"));
+  EXPECT_THAT(error("void main() {}", {.defines = {{"a b", "1"}}}), HasSubstr("the definition of 'a b'"));
+  EXPECT_THAT(error("void\u00a0main() {}"), StartsWith(main + ":2: a character outside ASCII"));
   EXPECT_THAT(error("void main() {}", {.defines = {{"4A", "1"}}}), HasSubstr("-D"));
 }
 

@@ -153,6 +153,7 @@ TEST(Text, RefusesBadTextByLine) {
       {"%a = fneg 1e5:f16", "not a constant of type f16"},
       {"%a = local_id -1", "expected a number"},
       {"%a = not 1 !4", "needs a `files` line"},
+      {"%a =\u00a0not 1", "a character outside ASCII"},
       {"fence ]", "expected the end of the line"},
       {"} body {", "expected nothing after the body"},
   };
@@ -160,6 +161,7 @@ TEST(Text, RefusesBadTextByLine) {
     EXPECT_THAT([&] { parse(fmt::format("samebits_ir 1\nworkgroup_size 1\nbody {{\n{}\n}}", each.first), "k.ir"); },
                 refused("k.ir:4: ", each.second));
   EXPECT_THAT([] { parse("", "k.ir"); }, refused("k.ir:1: ", "found the end of the text"));
+  EXPECT_THAT([] { parse("samebits_ir 1\rworkgroup_size 1\r", "k.ir"); }, refused("k.ir:1: ", "CR alone"));
   EXPECT_THAT([] { parse("samebits_ir 2\n", "k.ir"); }, refused("version 2", "reads version 1"));
   EXPECT_THAT([] { parse("samebits_ir 1\nkernel \"a\n\"", "k.ir"); }, refused("k.ir:2: ", "no closing quote"));
   EXPECT_THAT([] { parse("samebits_ir 1\nkernel \"\\q\"", "k.ir"); }, refused("k.ir:2: ", "an escape"));
