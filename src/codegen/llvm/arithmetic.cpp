@@ -45,6 +45,15 @@ llvm::Value* to_float(LaneBuilder& b, llvm::Instruction::CastOps cast, llvm::Val
   return converted;
 }
 
+/// On Arm, LLVM turns a comparison and a select of floats into fminnm, which lets a signalling NaN win. On x86 it makes
+/// a minps, which is exactly that select.
+llvm::Value* select(LaneBuilder& b, llvm::Value* condition, llvm::Value* x, llvm::Value* y) {
+  llvm::Type* type = x->getType();
+  if (b.isa.name == "neon") type = type->getWithNewType(b.getIntNTy(type->getScalarSizeInBits()));
+  llvm::Value* then = b.CreateBitCast(x, type);
+  return b.CreateBitCast(b.CreateSelect(condition, then, b.CreateBitCast(y, type)), x->getType());
+}
+
 llvm::Value* estimate_rsqrt(LaneBuilder& b, llvm::Value* x) {
   if (!x->getType()->isVectorTy()) return b.CreateExtractElement(estimate_rsqrt(b, b.spread(x)), b.getInt32(0));
   Registers parts;
@@ -112,7 +121,7 @@ llvm::Value* compute(LaneBuilder& b, ir::Op op, ir::Typing typing, const Registe
     case ULe:           return b.CreateICmpULE(x, y);
     case SLt:           return b.CreateICmpSLT(x, y);
     case SLe:           return b.CreateICmpSLE(x, y);
-    case Select:        return b.CreateSelect(b.condition(x), operands[1], y);
+    case Select:        return select(b, b.condition(x), operands[1], y);
     case Bitcast:       return b.CreateBitCast(x, result);
     case ZExt:          return b.CreateZExt(x, result);
     case SExt:          return b.CreateSExt(x, result);
