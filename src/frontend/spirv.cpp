@@ -52,7 +52,7 @@ ir::Kernel import_kernel(std::span<const std::uint32_t> words, const std::string
   const Instruction entry_point = find_entry_point(module, entry);
   const Id main = entry_point[1];
   check_capabilities(module);
-  validate(module);
+  validate(module, main);
 
   ir::Kernel kernel;
   kernel.name = std::filesystem::path(file).stem();
