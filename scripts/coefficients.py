@@ -2,6 +2,7 @@
 """Writes the constants and minimax polynomials of the elementary functions as GLSL. Needs mpmath."""
 
 import math
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -211,25 +212,19 @@ def nearest_fraction(value: mpf) -> mpf:
     return mp.ldexp(min(mp.nint(mp.ldexp(value, 64)), 2**64 - 1), -64)
 
 
-def table_source(element: str, name: str, literals: Sequence[str], per_line: int) -> str:
-    lines = [", ".join(literals[i : i + per_line]) for i in range(0, len(literals), per_line)]
-    return f"const {element} {name}[{len(literals)}] = {element}[](\n    " + ",\n    ".join(lines) + ");"
-
-
 def integer_polynomial_source(polynomial: Polynomial) -> str:
+    """Spelled out, since llvmpipe compiles a loop over a table more slowly, and limits the iterations of all loops."""
     coefficients, comment = fit(polynomial, nearest_fraction)
     sign = int(mp.sign(coefficients[1]))
     if any(c * sign**power <= 0 for power, c in enumerate(coefficients)):
         raise ArithmeticError(f"the signs of {polynomial.name} follow no pattern")
     leading, *rest = (fraction_literal(abs(c)) for c in reversed(coefficients))
-    table = f"{polynomial.name.upper()}_TERMS"
     return "\n".join(
         [
             comment,
-            table_source("uint64_t", table, rest, 4),
             f"uint64_t {polynomial.name}_polynomial(uint64_t x) {{",
             f"    uint64_t p = {leading};",
-            f"    for (int i = 0; i < {len(rest)}; ++i) p = {table}[i] {'+' if sign > 0 else '-'} times(p, x);",
+            *(f"    p = {term} {'+' if sign > 0 else '-'} times(p, x);" for term in rest),
             "    return p;",
             "}",
         ]
@@ -244,8 +239,13 @@ def real_source(name: str, value: mpf) -> str:
 def turns_per_radian_source() -> str:
     ends = (32 * (index + 1 - TURN_WORDS_BEFORE_POINT) for index in range(TURN_WORDS))
     words = [f"0x{leading_bits(1 / (2 * mp.pi), end) % 2**32:08x}u" for end in ends]
-    comment = f"// 1 / (2 pi), with {TURN_WORDS_BEFORE_POINT} words before the point."
-    return comment + "\n" + table_source("uint", "TURNS_PER_RADIAN", words, 5)
+    return "\n".join(
+        [
+            f"// 1 / (2 pi), with {TURN_WORDS_BEFORE_POINT} words before the point.",
+            f"const uint TURNS_PER_RADIAN[{TURN_WORDS}] = uint[](",
+            textwrap.indent(textwrap.fill(", ".join(words) + ");"), "    "),
+        ]
+    )
 
 
 def integer_sections() -> list[str]:

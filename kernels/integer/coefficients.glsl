@@ -14,44 +14,65 @@ const uint TURNS_PER_RADIAN[10] = uint[](
     0x7d4d3770u, 0x36d8a566u, 0x4f10e410u, 0x7f9458eau, 0xf7aef158u);
 
 // (1 - e^-x) / x on [0, 0.6932]; relative error below 2^-61.9.
-const uint64_t DECAY_TERMS[11] = uint64_t[](
-    0x000000675af47ef2UL, 0x0000049b3c88a7b2UL, 0x00002e38ed218427UL, 0x0001a018c2a65ecfUL,
-    0x000d00cfafa36c2eUL, 0x005b05b048f8fb69UL, 0x022222221fea3286UL, 0x0aaaaaaaaa815cebUL,
-    0x2aaaaaaaaaa91c2bUL, 0x7ffffffffffffa19UL, 0xfffffffffffffffcUL);
 uint64_t decay_polynomial(uint64_t x) {
     uint64_t p = 0x0000000683a6b6faUL;
-    for (int i = 0; i < 11; ++i) p = DECAY_TERMS[i] - times(p, x);
+    p = 0x000000675af47ef2UL - times(p, x);
+    p = 0x0000049b3c88a7b2UL - times(p, x);
+    p = 0x00002e38ed218427UL - times(p, x);
+    p = 0x0001a018c2a65ecfUL - times(p, x);
+    p = 0x000d00cfafa36c2eUL - times(p, x);
+    p = 0x005b05b048f8fb69UL - times(p, x);
+    p = 0x022222221fea3286UL - times(p, x);
+    p = 0x0aaaaaaaaa815cebUL - times(p, x);
+    p = 0x2aaaaaaaaaa91c2bUL - times(p, x);
+    p = 0x7ffffffffffffa19UL - times(p, x);
+    p = 0xfffffffffffffffcUL - times(p, x);
     return p;
 }
 
 // atanh(sqrt(x)) / (2 sqrt(x)) on [0, 0.02944]; relative error below 2^-65.8.
-const uint64_t ATANH_TERMS[8] = uint64_t[](
-    0x087aa8f7d96bf688UL, 0x09d9088414089c75UL, 0x0ba2e6dba5be9bd9UL, 0x0e38e3931f6638f8UL,
-    0x1249249241ef934bUL, 0x19999999999ee7bfUL, 0x2aaaaaaaaaaaa92aUL, 0x8000000000000000UL);
 uint64_t atanh_polynomial(uint64_t x) {
     uint64_t p = 0x087d02fc41d1e08fUL;
-    for (int i = 0; i < 8; ++i) p = ATANH_TERMS[i] + times(p, x);
+    p = 0x087aa8f7d96bf688UL + times(p, x);
+    p = 0x09d9088414089c75UL + times(p, x);
+    p = 0x0ba2e6dba5be9bd9UL + times(p, x);
+    p = 0x0e38e3931f6638f8UL + times(p, x);
+    p = 0x1249249241ef934bUL + times(p, x);
+    p = 0x19999999999ee7bfUL + times(p, x);
+    p = 0x2aaaaaaaaaaaa92aUL + times(p, x);
+    p = 0x8000000000000000UL + times(p, x);
     return p;
 }
 
 // sin(pi sqrt(x) / 2) / (2 sqrt(x)) on [0, 1]; relative error below 2^-63.0.
-const uint64_t SINE_TERMS[9] = uint64_t[](
-    0x0000000003557581UL, 0x000000016fad443fUL, 0x0000007a3d0cdf24UL, 0x00001e3074fdc28aUL,
-    0x000541e0d21faf7fUL, 0x009969667315ea8bUL, 0x0a335e33bad570c8UL, 0x52aef39896f94afaUL,
-    0xc90fdaa22168c235UL);
 uint64_t sine_polynomial(uint64_t x) {
     uint64_t p = 0x000000000005fad2UL;
-    for (int i = 0; i < 9; ++i) p = SINE_TERMS[i] - times(p, x);
+    p = 0x0000000003557581UL - times(p, x);
+    p = 0x000000016fad443fUL - times(p, x);
+    p = 0x0000007a3d0cdf24UL - times(p, x);
+    p = 0x00001e3074fdc28aUL - times(p, x);
+    p = 0x000541e0d21faf7fUL - times(p, x);
+    p = 0x009969667315ea8bUL - times(p, x);
+    p = 0x0a335e33bad570c8UL - times(p, x);
+    p = 0x52aef39896f94afaUL - times(p, x);
+    p = 0xc90fdaa22168c235UL - times(p, x);
     return p;
 }
 
 // atan(sqrt(x)) / sqrt(x) on [0, 0.1716]; relative error below 2^-64.0.
-const uint64_t ARCTANGENT_TERMS[12] = uint64_t[](
-    0x088db9a2f592bcb2UL, 0x0b8586d5c3cbd188UL, 0x0d5b68ae1ec1d88fUL, 0x0f0b79336257dbc2UL,
-    0x1110c488e216665dUL, 0x13b136adedd7a019UL, 0x1745d148d4287960UL, 0x1c71c71b5c51847fUL,
-    0x249249248e2a9c4bUL, 0x33333333332b0dc6UL, 0x5555555555554effUL, 0xffffffffffffffffUL);
 uint64_t arctangent_polynomial(uint64_t x) {
     uint64_t p = 0x03e00fca55fd0420UL;
-    for (int i = 0; i < 12; ++i) p = ARCTANGENT_TERMS[i] - times(p, x);
+    p = 0x088db9a2f592bcb2UL - times(p, x);
+    p = 0x0b8586d5c3cbd188UL - times(p, x);
+    p = 0x0d5b68ae1ec1d88fUL - times(p, x);
+    p = 0x0f0b79336257dbc2UL - times(p, x);
+    p = 0x1110c488e216665dUL - times(p, x);
+    p = 0x13b136adedd7a019UL - times(p, x);
+    p = 0x1745d148d4287960UL - times(p, x);
+    p = 0x1c71c71b5c51847fUL - times(p, x);
+    p = 0x249249248e2a9c4bUL - times(p, x);
+    p = 0x33333333332b0dc6UL - times(p, x);
+    p = 0x5555555555554effUL - times(p, x);
+    p = 0xffffffffffffffffUL - times(p, x);
     return p;
 }
