@@ -7,8 +7,10 @@ target_include_directories(samebits-vulkan-peer PRIVATE ${PROJECT_SOURCE_DIR}/sr
 target_link_libraries(samebits-vulkan-peer PRIVATE Vulkan::Vulkan)
 target_link_options(samebits-vulkan-peer PRIVATE -static-libstdc++ -static-libgcc)
 
-add_executable(samebits-cuda-peer peers/cuda.cpp)
-target_include_directories(samebits-cuda-peer PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(samebits-cuda-peer PRIVATE samebits_devices)
+foreach(peer cuda shader)
+  add_executable(samebits-${peer}-peer peers/${peer}.cpp)
+  target_include_directories(samebits-${peer}-peer PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(samebits-${peer}-peer PRIVATE samebits_devices)
+endforeach()
 
-add_dependencies(samebits samebits-vulkan-peer samebits-cuda-peer)
+add_dependencies(samebits samebits-vulkan-peer samebits-cuda-peer samebits-shader-peer)

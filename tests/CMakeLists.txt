@@ -32,3 +32,32 @@ samebits_tests(reference samebits_reference samebits_fuzz)
 samebits_tests(fuzz samebits_fuzz samebits_reference samebits::samebits TBB::tbb)
 samebits_tests(passes samebits_passes samebits_frontend samebits_fuzz samebits_reference)
 samebits_tests(kernels samebits::samebits samebits_devices TBB::tbb ${MPFR_LIBRARY})
+
+foreach(suite Example Cases BenchmarkKernels Interfaces)
+  add_test(NAME Chromium.${suite} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/web/web_test.py ${PROJECT_BINARY_DIR} ${suite})
+  set_tests_properties(Chromium.${suite} PROPERTIES SKIP_RETURN_CODE 77
+                                                    ENVIRONMENT SAMEBITS_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+endforeach()
+
+find_package(Vulkan REQUIRED)
+add_library(pretence_layer MODULE vulkan/pretence_layer.cc)
+set_target_properties(pretence_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+samebits_tests(vulkan samebits::samebits samebits_devices samebits_fuzz nlohmann_json::nlohmann_json Vulkan::Vulkan)
+add_dependencies(vulkan_tests samebits pretence_layer)
+
+# The tests above use the system's own Vulkan driver. A process has one set of drivers, so each other one gets its own.
+function(samebits_vulkan_driver name manifest)
+  set(cache SAMEBITS_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+  foreach(run "cases;*vulkan*" "fuzz;*vulkan*" "kernels;*vulkan*" "vulkan;DropIn.*" "vulkan;DropInBenchmark.*" "vulkan;Vulkan.*")
+    list(GET run 0 folder)
+    list(GET run 1 filter)
+    add_test(NAME ${name}.${folder}/${filter} COMMAND ${folder}_tests --gtest_filter=${filter})
+    set_tests_properties(${name}.${folder}/${filter} PROPERTIES SKIP_REGULAR_EXPRESSION "no driver|there is no vulkan"
+                         ENVIRONMENT "${cache};VK_DRIVER_FILES=${manifest};VK_ICD_FILENAMES=${manifest};${ARGN}")
+  endforeach()
+endfunction()
+samebits_vulkan_driver(SwiftShader /usr/lib/chromium/vk_swiftshader_icd.json)
+# scripts/install-drivers puts it there. It needs a newer C++ library than the system's.
+set(drivers ${PROJECT_SOURCE_DIR}/build/drivers)
+samebits_vulkan_driver(NewLavapipe ${drivers}/share/vulkan/icd.d/lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json
+                       LD_PRELOAD=${drivers}/lib/libstdc++.so.6)

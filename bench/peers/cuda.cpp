@@ -1,7 +1,4 @@
 // The peer of `cuda`: runs a port from bench/cuda as NVRTC compiles it by default, and times it as we time ourselves.
-#include <algorithm>
-#include <vector>
-
 #include "devices/cuda/gpu.hpp"
 #include "devices/cuda/nvrtc.hpp"
 #include "serve.hpp"
@@ -30,12 +27,7 @@ class Job {
         groups_(workload.groups),
         input_(cuda.gpu.allocate(workload.input_bytes)),
         output_(cuda.gpu.allocate(workload.output_bytes)) {
-    std::vector<std::byte> buffer(4 << 20);
-    for (std::size_t offset = 0; offset < workload.input_bytes; offset += buffer.size()) {
-      const auto piece = std::span(buffer).first(std::min(buffer.size(), workload.input_bytes - offset));
-      fill_input(piece, offset);
-      input_->write(offset, piece);
-    }
+    upload_input(*input_, workload.input_bytes);
   }
 
   double dispatch() {

@@ -3,10 +3,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <iterator>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/bench_protocol.hpp"
 #include "samebits/error.hpp"
@@ -17,6 +19,16 @@ inline std::string read_kernel(const std::string& file) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream) throw Error(ErrorKind::BadInput, "cannot be read", {file});
   return {std::istreambuf_iterator<char>(stream), {}};
+}
+
+/// Fills memory that the host cannot see with the input, piece by piece.
+void upload_input(auto& memory, std::size_t bytes) {
+  std::vector<std::byte> buffer(4 << 20);
+  for (std::size_t offset = 0; offset < bytes; offset += buffer.size()) {
+    const auto piece = std::span(buffer).first(std::min(buffer.size(), bytes - offset));
+    fill_input(piece, offset);
+    memory.write(offset, piece);
+  }
 }
 
 /// Answers requests until the socket closes. A Job is one kernel with its buffers, on a Device.

@@ -9,6 +9,7 @@
 #include "cli/bench_measure.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "cli/kernel_arguments.hpp"
 
 namespace samebits::cli {
 namespace {
@@ -96,6 +97,15 @@ void print_row(const Json& row) {
   std::fflush(stdout);
 }
 
+/// Devices are listed by speed, so one that comes after `cpu` is not timed as a GPU.
+std::string size_for(const std::string& device) {
+  if (device == "reference") return "test";
+  if (device == "cpu") return "cpu";
+  const std::vector<DeviceInfo> all = Device::list();
+  return std::ranges::find(all, device, &DeviceInfo::name) < std::ranges::find(all, "cpu", &DeviceInfo::name) ? "gpu"
+                                                                                                              : "cpu";
+}
+
 class BenchCommand final : public Command {
  public:
   [[nodiscard]] std::string name() const override { return "bench"; }
@@ -107,6 +117,9 @@ class BenchCommand final : public Command {
         {"--device", "D", "The device (default: the fastest that is present)", &device_},
         {"--size", "test|cpu|gpu", "The size of the work (default: the one that suits the device)", &size_},
         {"--repeat", "N", "The dispatches of which the fastest counts (default: 7)", &repeat_},
+        {"--denormals", "preserve|flush", "What becomes of f32 subnormals in our kernels (default: preserve)",
+         &denormals_},
+        {"--profile", "NAME", "For vulkan and webgpu, a profile in place of the device's own", &profile_},
         {"--icd", "FILE", "The manifest of the Vulkan driver that is the peer of cpu (default: the system's)", &icd_},
         {"--folder", "DIR", "The folder that holds kernels/ and cuda/ (default: bench/ in the source)", &folder_},
         {"--json", "", "Print JSON", &json_},
@@ -115,18 +128,26 @@ class BenchCommand final : public Command {
 
   void run() override {
     if (repeat_ == 0) throw Error(ErrorKind::BadInput, "--repeat must be at least 1");
-    // A cold compile must find nothing, in our cache or in NVIDIA's.
+    // A cold compile must find nothing, in our cache or in a driver's.
     const ScratchFolder scratch;
     setenv("SAMEBITS_CACHE", (scratch.path() + "/cache").c_str(), 1);
     setenv("CUDA_CACHE_DISABLE", "1", 1);
+    setenv("__GL_SHADER_DISK_CACHE", "0", 1);
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+    if (!profile_.empty()) setenv("SAMEBITS_PROFILE", profile_.c_str(), 1);
+    const KernelOptions kernel_options{.denormals = parse_denormals(denormals_)};
 
     const Device device = Device::open(device_);
     const DeviceInfo& info = device.info();
-    if (size_.empty()) size_ = info.name == "reference" ? "test" : info.name == "cpu" ? "cpu" : "gpu";
+    if (!profile_.empty() && info.profile.empty())
+      throw Error(ErrorKind::BadInput, fmt::format("--profile is for vulkan and webgpu, and not for {}", info.name));
+    if (size_.empty()) size_ = size_for(info.name);
     const Workloads workloads = read_workloads(folder_ + "/kernels/sizes.json", size_, kernels_);
 
     Json report = {{"device", info.name}, {"description", info.description}, {"peer", nullptr}, {"size", size_},
                    {"repeat", repeat_},   {"kernels", Json::array()}};
+    if (!info.profile.empty()) report["profile"] = info.profile;
+    report["denormals"] = denormals_;
     std::optional<Peer> peer;
     try {
       report["peer"] = peer.emplace(info.name, icd_).description();
@@ -139,7 +160,7 @@ class BenchCommand final : public Command {
     std::vector<std::string> departures;
     for (const auto& [name, workload] : workloads) {
       const Measurement measured =
-          measure({device, peer ? &*peer : nullptr, folder_, scratch.path(), repeat_}, name, workload);
+          measure({device, peer ? &*peer : nullptr, folder_, scratch.path(), repeat_, kernel_options}, name, workload);
       if (measured.peer && !measured.peer->computes_the_same()) departures.push_back(name);
       report["kernels"].push_back(to_json(name, measured));
       if (!json_) print_row(report["kernels"].back());
@@ -159,7 +180,10 @@ class BenchCommand final : public Command {
  private:
   void print_heading(const Json& report) const {
     const auto text = [&](const char* key) { return report[key].get<std::string>(); };
-    fmt::print("device  {}: {}\npeer    {}\nsize    {}, the fastest of {}\n\n", text("device"), text("description"),
+    fmt::print("device  {}: {}\n", text("device"), text("description"));
+    if (report.contains("profile")) fmt::print("profile {}\n", text("profile"));
+    if (denormals_ == "flush") fmt::print("mode    f32 subnormals are flushed\n");
+    fmt::print("peer    {}\nsize    {}, the fastest of {}\n\n",
                report["peer"].is_null() ? "none: " + text("peer_missing") : text("peer"), size_, repeat_);
     fmt::print(columns, "kernel", "ours ms", "peer ms", "speedup", "agree", "cold ms", "cached ms");
   }
@@ -168,6 +192,8 @@ class BenchCommand final : public Command {
   std::string device_;
   std::string size_;
   std::uint32_t repeat_ = 7;
+  std::string denormals_ = "preserve";
+  std::string profile_;
   std::string icd_;
   std::string folder_ = SAMEBITS_BENCH_FOLDER;
   bool json_ = false;

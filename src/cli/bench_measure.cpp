@@ -48,9 +48,9 @@ double agreement(const Buffer& output, Peer& peer, bool are_floats) {
   return share_near(ours, theirs, are_floats);
 }
 
-Program compile(const Device& device, const std::filesystem::path& shader, double& seconds) {
+Program compile(const Setup& setup, const std::filesystem::path& shader, double& seconds) {
   const Stopwatch stopwatch;
-  Program program = device.compile(Kernel::from_file(shader));
+  Program program = setup.device.compile(Kernel::from_file(shader, setup.kernel_options));
   seconds = stopwatch.seconds();
   return program;
 }
@@ -60,8 +60,8 @@ Program compile(const Device& device, const std::filesystem::path& shader, doubl
 Measurement measure(const Setup& setup, const std::string& name, Workload workload) {
   Measurement result;
   const std::filesystem::path shader = setup.folder / "kernels" / (name + ".comp");
-  compile(setup.device, shader, result.cold_compile_seconds);
-  const Program program = compile(setup.device, shader, result.cached_compile_seconds);
+  compile(setup, shader, result.cold_compile_seconds);
+  const Program program = compile(setup, shader, result.cached_compile_seconds);
   const Kernel& kernel = program.kernel();
 
   const Buffer input = setup.device.allocate(workload.input_bytes);

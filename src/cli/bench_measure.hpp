@@ -17,6 +17,7 @@ struct Setup {
   std::filesystem::path folder;
   std::filesystem::path scratch;
   std::uint32_t repeat = 1;
+  KernelOptions kernel_options = {};
 };
 
 struct Comparison {

@@ -14,13 +14,12 @@
 namespace samebits::cli::bench {
 namespace {
 
-constexpr std::string_view cuda_prefix = "cuda:";
-
-std::string peer_program(const std::string& device) {
-  if (device != "cpu" && !device.starts_with(cuda_prefix))
-    throw Error(ErrorKind::Device, fmt::format("{} has no peer; cpu and cuda have", device));
+std::string peer_program(const std::string& kind) {
   const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  return folder / (device == "cpu" ? "samebits-vulkan-peer" : "samebits-cuda-peer");
+  if (kind == "cpu") return folder / "samebits-vulkan-peer";
+  if (kind == "cuda") return folder / "samebits-cuda-peer";
+  if (kind == "vulkan") return folder / "samebits-shader-peer";
+  throw Error(ErrorKind::Device, fmt::format("{} has no peer; cpu, cuda and vulkan have", kind));
 }
 
 Error cannot_start(const std::string& program, int reason) {
@@ -62,15 +61,16 @@ bool Child::finish() {
 }
 
 Peer::Peer(const std::string& device, const std::string& icd)
-    : is_cuda_(device.starts_with(cuda_prefix)),
-      child_({peer_program(device)}),
-      description_(ask({Request::Kind::Open}, is_cuda_ ? device.substr(cuda_prefix.size()) : icd)) {}
+    : kind_(device.substr(0, device.find(':'))),
+      child_({peer_program(kind_)}),
+      description_(ask({Request::Kind::Open}, kind_ == "cpu" ? icd : device.substr(kind_.size() + 1))) {}
 
 void Peer::load(const std::filesystem::path& folder, const std::string& name, const Workload& workload,
                 const std::filesystem::path& scratch) {
-  const std::string file = is_cuda_ ? folder / "cuda" / (name + ".cu") : scratch / "kernel.spv";
-  if (!is_cuda_) {
-    const std::string shader = std::filesystem::absolute(folder / "kernels" / (name + ".comp"));
+  const std::string shader = std::filesystem::absolute(folder / "kernels" / (name + ".comp"));
+  std::string file = kind_ == "cuda" ? (folder / "cuda" / (name + ".cu")).string() : shader;
+  if (kind_ == "cpu") {
+    file = scratch / "kernel.spv";
     if (!Child({"glslangValidator", "--quiet", "--target-env", "vulkan1.2", "-o", file, shader}).finish())
       throw Error(ErrorKind::Device, "glslangValidator could not compile it for the peer", {shader});
   }

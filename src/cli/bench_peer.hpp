@@ -33,7 +33,8 @@ class Child {
 /// absence, are ErrorKind::Device errors.
 class Peer {
  public:
-  /// The peer of `device` ("cpu", "cuda:0"). `icd` is the manifest of a Vulkan driver, or empty for the system's.
+  /// The peer of `device` ("cpu", "cuda:0", "vulkan:0"). `icd` is the manifest of a Vulkan driver, or empty for the
+  /// system's.
   Peer(const std::string& device, const std::string& icd);
 
   [[nodiscard]] const std::string& description() const { return description_; }
@@ -47,7 +48,7 @@ class Peer {
  private:
   std::string ask(Request request, const std::string& text = {});
 
-  bool is_cuda_;
+  std::string kind_;
   Child child_;
   std::string description_;
 };

@@ -6,15 +6,12 @@
 #include "cli/text.hpp"
 
 namespace samebits::cli {
-namespace {
 
 std::optional<Denormals> parse_denormals(const std::string& text) {
   if (text.empty()) return std::nullopt;
   if (text != "preserve" && text != "flush") refuse(fmt::format("--denormals is preserve or flush, not '{}'", text));
   return text == "flush" ? Denormals::Flush : Denormals::Preserve;
 }
-
-}  // namespace
 
 void KernelArguments::declare(Options& options, bool is_required) {
   options.insert(

@@ -9,6 +9,9 @@
 
 namespace samebits::cli {
 
+/// The value of --denormals. Nothing if it is empty.
+std::optional<Denormals> parse_denormals(const std::string& text);
+
 class KernelArguments {
  public:
   /// Appends KERNEL, --spec, -D, -I, --entry and --denormals.

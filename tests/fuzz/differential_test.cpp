@@ -29,6 +29,12 @@ std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
   return value == nullptr ? otherwise : std::stoull(value);
 }
 
+/// WGSL has none, and no result of a random kernel depends on one.
+void remove_fences(ir::Region& region) {
+  std::erase_if(region.instructions, [](const ir::Instruction& each) { return each.op == ir::Op::Fence; });
+  for (ir::Instruction& instruction : region.instructions) std::ranges::for_each(instruction.regions, remove_fences);
+}
+
 /// Every binding after the dispatch, so that a stray write to an input shows too.
 std::vector<Bytes> run(const Device& device, const Kernel& kernel, const fuzz::Case& example) {
   const Program program = device.compile(kernel);
@@ -72,6 +78,11 @@ std::string compare(const Device& reference, const Device& device, const fuzz::C
   return error.what();
 }
 
+/// A Vulkan or WebGPU driver may lack 64-bit atomics, and may have lower limits than samebits.
+bool is_refusal(std::string_view fault) {
+  return fault.find("needs the feature i64-atomics") != fault.npos || fault.find("the limit of vulkan") != fault.npos;
+}
+
 class RandomKernels : public testing::TestWithParam<std::string> {};
 
 TEST_P(RandomKernels, GiveTheBitsOfTheReference) {
@@ -80,25 +91,34 @@ TEST_P(RandomKernels, GiveTheBitsOfTheReference) {
   const Device reference = Device::open("reference");
   const Device device = Device::open(GetParam());
   const std::uint64_t first = setting("SAMEBITS_FUZZ_FIRST", 0);
-  const std::uint64_t count = setting("SAMEBITS_FUZZ_COUNT", 300);
+  const std::uint64_t count =
+      setting("SAMEBITS_FUZZ_COUNT", GetParam() == "webgpu" || GetParam() == "vulkan" ? 30 : 300);
   const auto size = static_cast<std::uint32_t>(setting("SAMEBITS_FUZZ_SIZE", fuzz::default_size));
 
   std::atomic<std::uint64_t> failures = 0;
+  std::atomic<std::uint64_t> refusals = 0;
   tbb::parallel_for(first, first + count, [&](std::uint64_t seed) {
-    const fuzz::Case example = fuzz::generate(seed, size);
+    fuzz::Case example = fuzz::generate(seed, size);
+    if (GetParam() == "webgpu") remove_fences(example.kernel.body);
     std::string fault;
     // While it waits for its dispatch, this thread must not take up another seed, which could need the device's lock.
     tbb::this_task_arena::isolate([&] { fault = compare(reference, device, example); });
+    if (is_refusal(fault)) {
+      ++refusals;
+      return;
+    }
     if (fault.empty() || ++failures > most_reports) return;
     const auto path = std::filesystem::temp_directory_path() / fmt::format("samebits-seed-{}-size-{}.ir", seed, size);
     std::ofstream(path) << ir::print(example.kernel);
     ADD_FAILURE() << fmt::format("{}, groups {}: {}\nThe kernel is in {}", example.kernel.name,
                                  fmt::join(example.groups, ","), fault, path.string());
   });
+  if (refusals != 0) fmt::print("{} of {} kernels were refused for what the device lacks\n", refusals.load(), count);
+  EXPECT_LE(refusals, count / 4 + 1);
   EXPECT_EQ(failures, 0) << "of " << count << " kernels";
 }
 
-INSTANTIATE_TEST_SUITE_P(Devices, RandomKernels, testing::Values("cpu", "cuda"),
+INSTANTIATE_TEST_SUITE_P(Devices, RandomKernels, testing::Values("cpu", "cuda", "vulkan", "webgpu"),
                          [](const auto& info) { return info.param; });
 
 }  // namespace

@@ -286,7 +286,9 @@ struct Route {
 
 void PrintTo(const Route& route, std::ostream* out) { *out << route.name; }
 
-std::vector<Route> routes() { return {{"cpu", "cpu"}, {"cuda", "cuda"}, {"integers", "cpu", true}}; }
+std::vector<Route> routes() {
+  return {{"cpu", "cpu"}, {"cuda", "cuda"}, {"vulkan", "vulkan"}, {"webgpu", "webgpu"}, {"integers", "cpu", true}};
+}
 
 Kernel without_floats(const Kernel& kernel) {
   auto state = std::make_shared<Kernel::State>(kernel.state());

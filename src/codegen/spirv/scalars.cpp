@@ -80,11 +80,26 @@ Id Scalars::as_real(ir::Value value) {
 /// The packing functions convert f16 with no capability.
 Id Scalars::convert_float(ir::Value value, Type to) {
   const Id pair = module_.vector(module_.real(), 2);
-  if (kernel_.type(value) == Type::F16)
-    return code_(OpCompositeExtract, module_.real(), {code_(GLSLstd450UnpackHalf2x16, pair, {(*this)[value]}), 0});
-  if (to != Type::F16) return code_(OpFConvert, module_.real(ir::bit_width(to)), {as_real(value)});
-  const Id zero = module_.constant(OpConstantNull, module_.real());
-  return code_.word(GLSLstd450PackHalf2x16, {code_(OpCompositeConstruct, pair, {as_real(value), zero})});
+  if (to == Type::F16) {
+    const Id zero = module_.constant(OpConstantNull, module_.real());
+    return code_.word(GLSLstd450PackHalf2x16, {code_(OpCompositeConstruct, pair, {as_real(value), zero})});
+  }
+  if (kernel_.type(value) == Type::F64) return code_(OpFConvert, module_.real(), {(*this)[value]});
+  // Mesa drops a narrowing that it sees widened again.
+  const Id bits = code_.word(OpBitwiseXor, {(*this)[value], zero_});
+  if (to == Type::F64) return code_(OpFConvert, module_.real(64), {code_(OpBitcast, module_.real(), {bits})});
+  return code_(OpCompositeExtract, module_.real(), {code_(GLSLstd450UnpackHalf2x16, pair, {bits}), 0});
+}
+
+/// SwiftShader rounds twice from 2^31 on. Half of such a number, with its last bit kept, rounds as the whole does.
+Id Scalars::unsigned_to_f32(Id x) {
+  const Id one = module_.number(1);
+  const Id shift = code_.word(OpShiftRightLogical, {x, module_.number(31)});
+  const Id small =
+      code_.word(OpBitwiseOr, {code_.word(OpShiftRightLogical, {x, shift}), code_.word(OpBitwiseAnd, {x, one})});
+  const Id bits = code_.word(OpBitcast, {code_(OpConvertSToF, module_.real(), {small})});
+  const Id doubling = code_.word(OpShiftLeftLogical, {shift, module_.number(fraction_width(Type::F32))});
+  return code_(OpBitcast, module_.real(), {code_.word(OpIAdd, {bits, doubling})});
 }
 
 void Scalars::compute(const ir::Instruction& instruction) {
@@ -178,7 +193,8 @@ Id Scalars::result_of(const ir::Instruction& instruction) {
     case Op::FLt:        return real(OpFOrdLessThan);
     case Op::FLe:        return real(OpFOrdLessThanEqual);
     case Op::FConvert:   return convert_float(x[0], to);
-    case Op::UToF:       return real(OpConvertUToF);
+    case Op::UToF:       return from == Type::I32 && to == Type::F32 ? unsigned_to_f32((*this)[x[0]])
+                                                                     : real(OpConvertUToF);
     case Op::SToF:       return real(OpConvertSToF);
     case Op::FToU:       return real(OpConvertFToU);
     case Op::FToS:       return real(OpConvertFToS);

@@ -32,6 +32,7 @@ class Scalars {
   Id hidden(ir::Type type, ir::Bits bits);
   Id as_real(ir::Value value);
   Id convert_float(ir::Value value, ir::Type to);
+  Id unsigned_to_f32(Id x);
   Id result_of(const ir::Instruction& instruction);
 
   const ir::Kernel& kernel_;

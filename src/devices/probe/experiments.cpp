@@ -189,7 +189,8 @@ Expectation expect(const Experiment& experiment, const Trial& operands) {
         .bits;
   };
   const Bits kept = under(ir::Denormals::Preserve);
-  return {kept, meets_subnormal ? under(ir::Denormals::Flush) : kept, meets_subnormal};
+  if (!meets_subnormal || experiment.feature == &Profile::f64) return {kept, std::nullopt, meets_subnormal};
+  return {kept, under(ir::Denormals::Flush), true};
 }
 
 }  // namespace samebits::devices::probe

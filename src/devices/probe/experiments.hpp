@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -33,8 +33,8 @@ inline constexpr std::uint32_t invocations = 64;
 
 struct Expectation {
   ir::Bits kept = 0;
-  ir::Bits flushed = 0;
-  bool meets_subnormal = false;  ///< Some f32 operation does. Otherwise `kept` and `flushed` are equal.
+  std::optional<ir::Bits> flushed;  ///< A profile promises nothing of how conversions with f64 flush.
+  bool meets_subnormal = false;     ///< Some f32 operation does. Otherwise only `kept` counts.
 };
 
 Expectation expect(const Experiment& experiment, const Trial& operands);

@@ -39,9 +39,9 @@ class Faults {
   std::array<std::string, passes::features.size()> reasons_;
 };
 
-std::vector<ir::Bits> record_results(const Subject& subject, const Series& series, const Profile& tried) {
+std::vector<std::uint32_t> record_results(const Subject& subject, const Series& series, const Profile& tried) {
   const std::vector<std::uint32_t> table = series.table();
-  std::vector<ir::Bits> results(series.experiments().size() * measured_rows);
+  std::vector<std::uint32_t> results(2 * series.experiments().size() * measured_rows);
   const auto input_bytes = static_cast<std::uint32_t>(std::span(table).size_bytes());
   const auto output_bytes = static_cast<std::uint32_t>(std::span(results).size_bytes());
   const auto input = subject.device.allocate(input_bytes);
@@ -68,14 +68,10 @@ void add_consequences(Faults& faults) {
   needs(&P::f64, {&P::f64_fma, &P::f64_division, &P::f64_square_root});
 }
 
-Faults measure(const Subject& subject, const Profile& tried) {
-  Faults faults;
-  for (const passes::Feature& feature : passes::features)
-    if (!(tried.*feature.member)) faults.add(feature.member, "its driver does not offer that");
-  faults.add(&Profile::narrow_integers, "no shader uses them");
+void run_series(const Subject& subject, const Profile& tried, Faults& faults) {
   const Series series(tried, measured_rows);
-  if (series.experiments().empty()) return add_consequences(faults), faults;
-  const std::vector<ir::Bits> results = record_results(subject, series, tried);
+  if (series.experiments().empty()) return;
+  const std::vector<std::uint32_t> results = record_results(subject, series, tried);
 
   // What an operation does with subnormals matters only if the operation is used.
   std::vector<Faults> with_subnormals(series.experiments().size());
@@ -83,7 +79,8 @@ Faults measure(const Subject& subject, const Profile& tried) {
     const Experiment& experiment = series.experiments()[n];
     for (std::uint32_t row = 0; row < measured_rows && !faults.has(experiment.feature); ++row) {
       const Trial& trial = series.trial(n, row);
-      const ir::Bits found = results[n * measured_rows + row];
+      const std::size_t low = 2 * n * measured_rows + row;
+      const ir::Bits found = results[low] | ir::Bits{results[low + measured_rows]} << 32;
       const auto compare = [&](Faults& list, Feature feature, ir::Bits right) {
         if (found == right || list.has(feature)) return;
         list.add(feature, fmt::format("`{}` of {} {:#x} gives {:#x}, not {:#x}", experiment.expression,
@@ -93,7 +90,7 @@ Faults measure(const Subject& subject, const Profile& tried) {
       if (expected.meets_subnormal) {
         compare(with_subnormals[n], &Profile::keeps_subnormals, expected.kept);
         if (experiment.feature != &Profile::f64)  // Its conversions are exempt.
-          compare(with_subnormals[n], &Profile::flushes_subnormals, expected.flushed);
+          if (expected.flushed) compare(with_subnormals[n], &Profile::flushes_subnormals, *expected.flushed);
       } else {
         compare(faults, experiment.feature, expected.kept);
       }
@@ -103,6 +100,17 @@ Faults measure(const Subject& subject, const Profile& tried) {
   for (std::size_t n = 0; n < series.experiments().size(); ++n)
     for (const Feature mode : {&Profile::keeps_subnormals, &Profile::flushes_subnormals})
       if (!faults.has(series.experiments()[n].feature)) faults.add(mode, with_subnormals[n][mode]);
+}
+
+Faults measure(const Subject& subject, Profile tried) {
+  Faults faults;
+  for (const passes::Feature& feature : passes::features)
+    if (!(tried.*feature.member)) faults.add(feature.member, "its driver does not offer that");
+  faults.add(&Profile::narrow_integers, "no shader uses them");
+  add_consequences(faults);
+  // With subgroups, an invocation learns from them who it is. If they are wrong, so is all else in the same kernel.
+  if (std::exchange(tried.subgroups, false)) run_series(subject, passes::parse_profile("subgroups"), faults);
+  run_series(subject, tried, faults);
   return faults;
 }
 

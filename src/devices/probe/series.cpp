@@ -58,7 +58,7 @@ Series::Series(const passes::Profile& profile, std::uint32_t rows)
 }
 
 const Trial& Series::trial(std::size_t experiment, std::uint32_t row) const {
-  return (is_wide(experiments_[experiment]) ? wide_ : narrow_)[(row + experiment) % rows_];
+  return (is_wide(experiments_[experiment]) ? wide_ : narrow_)[row];
 }
 
 std::vector<std::uint32_t> Series::table() const {
@@ -69,15 +69,21 @@ std::vector<std::uint32_t> Series::table() const {
     for (const Bits bits : wide_[row])
       words.insert(words.end(), {static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32)});
   }
+  words.push_back(0);
   return words;
 }
 
-std::array<Value, 2> Series::run(Builder& b, std::size_t experiment, MemoryId table, Value row, Value zero) const {
+Values Series::load_row(Builder& b, MemoryId table, Value row) const {
+  Values words;
+  while (words.size() < row_words()) words.push_back(load_column(b, table, row, row_words(), words.size()));
+  return words;
+}
+
+std::array<Value, 2> Series::run(Builder& b, std::size_t experiment, const Values& row, Value zero) const {
   const Experiment& what = experiments_[experiment];
-  const Value own_row = b(Op::URem, b(Op::Add, row, b.constant(Type::I32, experiment)), b.i32(rows_));
-  const auto word = [&](std::size_t column) {
-    return b(Op::Xor, load_column(b, table, own_row, row_words(), column), zero);
-  };
+  // No two experiments may be seen to share their work: a product that is used twice is not fused.
+  const Value own_zero = b(Op::Mul, zero, b.constant(Type::I32, 2 * experiment + 1));
+  const auto word = [&](std::size_t column) { return b(Op::Xor, row[column], own_zero); };
   const Value half = b.constant(Type::I64, 32);
   std::array<Value, 3> operands = {};
   for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -100,11 +106,13 @@ Kernel Series::recording_kernel() const {
   Builder b(kernel, kernel.body);
   const Value first = b(Op::Mul, b.query(Op::GroupId), b.i32(invocations));
   const Value row = b(Op::Add, first, b.query(Op::LocalIndex));
-  for (std::uint32_t experiment = 0; experiment < experiments_.size(); ++experiment) {
-    Address place = {results, row, 8, 8 * rows_ * experiment, b.boolean(true)};
-    for (const Value word : run(b, experiment, operands, row, b.i32(0))) {
-      b.store(place, word);
-      place.offset += 4;
+  const Values words = load_row(b, operands, row);
+  const Value zero = b.load(Type::I32, b.element(operands, Type::I32, b.i32(rows_ * row_words())));
+  Address place = b.element(results, Type::I32, row);
+  for (std::size_t experiment = 0; experiment < experiments_.size(); ++experiment) {
+    for (const Value word : run(b, experiment, words, zero)) {
+      if (word != b.i32(0)) b.store(place, word);
+      place.offset += 4 * rows_;
     }
   }
   b.yield();
@@ -115,7 +123,7 @@ std::optional<Bits> Series::promised(std::size_t experiment, std::uint32_t row) 
   const Expectation expected = expect(experiments_[experiment], trial(experiment, row));
   if (!expected.meets_subnormal || profile_.keeps_subnormals) return expected.kept;
   const bool is_exempt = experiments_[experiment].feature == &passes::Profile::f64;
-  return profile_.flushes_subnormals && !is_exempt ? std::optional(expected.flushed) : std::nullopt;
+  return profile_.flushes_subnormals && !is_exempt ? expected.flushed : std::nullopt;
 }
 
 Kernel Series::judging_kernel() const {
@@ -143,9 +151,10 @@ Kernel Series::judging_kernel() const {
   const Value local = b.query(Op::LocalIndex);
   b.repeat(b(Op::Add, zero, b.i32(rows_ / invocations)), [&](Value round) {
     const Value row = b(Op::Add, b(Op::Mul, round, b.i32(invocations)), local);
+    const Values words = load_row(b, operands, row);
     Value sum = b.i32(0);
     for (std::size_t experiment = 0; experiment < experiments_.size(); ++experiment) {
-      const auto [low, high] = run(b, experiment, operands, row, zero);
+      const auto [low, high] = run(b, experiment, words, zero);
       const Value bit =
           b(Op::And, load_column(b, expected, row, columns, experiment / 32), b.i32(1U << experiment % 32));
       const Value counts = b(Op::Ne, bit, b.i32(0));

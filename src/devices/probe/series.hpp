@@ -7,8 +7,7 @@
 
 namespace samebits::devices::probe {
 
-/// Each experiment has a row for each trial. It starts at a trial of its own, so that no two share any work: a product
-/// that is used twice is not fused.
+/// Each experiment is run on each row of the table.
 class Series {
  public:
   /// `rows` is a multiple of `invocations`.
@@ -16,19 +15,19 @@ class Series {
 
   [[nodiscard]] const std::vector<Experiment>& experiments() const { return experiments_; }
   [[nodiscard]] const Trial& trial(std::size_t experiment, std::uint32_t row) const;
-  /// The operands of all trials.
+  /// The operands of each row, and then a zero.
   [[nodiscard]] std::vector<std::uint32_t> table() const;
 
-  /// With an invocation for each row, it reads `table` at binding 0. It writes a 64-bit result for each experiment and
-  /// row, in that order, at binding 1.
+  /// With an invocation for each row, it reads `table` at binding 0. At binding 1, which starts as zeros, it writes for
+  /// each experiment the low words of its results, and then the high ones.
   [[nodiscard]] ir::Kernel recording_kernel() const;
   /// See `start_up_kernel`.
   [[nodiscard]] ir::Kernel judging_kernel() const;
 
  private:
-  /// The low and the high word of a result. `zero` is XORed into the operands.
-  std::array<ir::Value, 2> run(ir::Builder& b, std::size_t experiment, ir::MemoryId table, ir::Value row,
-                               ir::Value zero) const;
+  ir::Values load_row(ir::Builder& b, ir::MemoryId table, ir::Value row) const;
+  /// The low and the high word of a result. `zero` is one that no compiler can know of.
+  std::array<ir::Value, 2> run(ir::Builder& b, std::size_t experiment, const ir::Values& row, ir::Value zero) const;
   /// What a device with the profile must give, if it must give anything.
   [[nodiscard]] std::optional<ir::Bits> promised(std::size_t experiment, std::uint32_t row) const;
   [[nodiscard]] std::uint32_t row_words() const { return wide_.empty() ? 3 : 9; }

@@ -31,6 +31,8 @@ class Gpu {
   void run(std::string_view action, const Record& record) const;
   /// Likewise, and returns the seconds that they took.
   double time(std::string_view action, const Record& record) const;
+  /// Records that what follows, and the host, must wait for the commands so far and see what they wrote.
+  void wait_for_earlier(VkCommandBuffer commands) const;
   /// Once the device is lost, the bytes of its buffers mean nothing. This then throws the error again.
   void check_alive() const;
 

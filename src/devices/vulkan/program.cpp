@@ -120,6 +120,7 @@ class VulkanProgram final : public Program {
       // Vulkan promises that y and z fit.
       for (std::uint32_t first = 0, count = 0; first < groups[0]; first += count) {
         count = std::min(groups[0] - first, gpu_.hardware.limits.maxComputeWorkGroupCount[0]);
+        if (first != 0) gpu_.wait_for_earlier(commands);
         words[first_group_word] = first;
         pipeline_.push(commands, std::span(words).first<push_words>());
         gpu_.vk.vkCmdDispatch(commands, count, groups[1], groups[2]);
