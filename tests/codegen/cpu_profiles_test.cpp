@@ -5,6 +5,7 @@
 
 #include "devices/cpu/loaded_code.hpp"
 #include "devices/host_memory.hpp"
+#include "fixtures/float_cases.hpp"
 #include "fixtures/fuzz_settings.hpp"
 #include "frontend/spirv.hpp"
 #include "passes/float_model.hpp"
@@ -50,7 +51,7 @@ TEST_P(CpuAsDevice, GivesTheBitsOfTheReference) {
   const std::uint64_t first = fuzz_setting("SAMEBITS_FUZZ_FIRST", 0);
   const std::uint64_t count = fuzz_setting("SAMEBITS_FUZZ_COUNT", 5);
   for (std::uint64_t seed = first; seed < first + count; ++seed)
-    for (const fuzz::Case& example : {fuzz::generate(seed), underflowing_case(seed, 8)}) {
+    for (const fuzz::Case& example : {fuzz::generate(seed), fuzz::underflowing_case(seed, 8)}) {
       const Kernel kernel = specialize(example.kernel);
       EXPECT_TRUE(run_on_cpu(kernel, example, GetParam()) == interpret(kernel, example)) << kernel.name;
     }

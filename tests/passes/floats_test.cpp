@@ -4,6 +4,7 @@
 // many times 64 operands each operation gets.
 #include <gmock/gmock.h>
 
+#include "fixtures/float_cases.hpp"
 #include "fixtures/fuzz_settings.hpp"
 #include "frontend/glsl.hpp"
 #include "frontend/spirv.hpp"
@@ -17,6 +18,8 @@
 namespace samebits::passes {
 namespace {
 
+using fuzz::small_number;
+
 class Routes : public testing::TestWithParam<FloatDevice> {
  protected:
   static void check_records(const fuzz::Case& example) {
@@ -24,7 +27,7 @@ class Routes : public testing::TestWithParam<FloatDevice> {
     verify(lowered, Stage::Lowered);
     const Contents found = interpret(FloatModel(lowered, GetParam()).run(), example, false, false);
     const Contents expected = interpret(example.kernel, example, false, false);
-    EXPECT_EQ(first_difference(found[0], expected[0]), "") << example.kernel.name;
+    EXPECT_EQ(fuzz::first_difference(found[0], expected[0]), "") << example.kernel.name;
   }
 
   static void for_each_seed(std::uint64_t usual_count, const auto& visit) {
@@ -43,7 +46,7 @@ TEST_P(Routes, OfArithmetic) {
     return !has_floats || op == Op::Fma || op == Op::FConvert ||
            (bit_width(typing.operand) >= 32 && (bit_width(typing.result) >= 32 || typing.result == Type::Bool));
   };
-  for_each_operation(Kind::Arithmetic, groups_, is_wanted, check_records);
+  fuzz::for_each_operation(Kind::Arithmetic, groups_, is_wanted, check_records);
 }
 
 TEST_P(Routes, OfElementaryFunctions) {
@@ -53,21 +56,22 @@ TEST_P(Routes, OfElementaryFunctions) {
     return op == Op::Rsqrt || op == Op::Pow || op == Op::Exp ||
            (typing.result == Type::F32 && has_float_route(op, Type::F32, profile));
   };
-  for_each_operation(Kind::Elementary, groups_ / 4, is_wanted, check_records);
+  fuzz::for_each_operation(Kind::Elementary, groups_ / 4, is_wanted, check_records);
 }
 
 TEST_P(Routes, OfDivisionByAConstant) {
   fuzz::Random random(2);
   for (const double divisor : {3.0, -10.0, 0x1.fffffep0, 0x1.000002p-24, 0x1.6a09e6p23, 0x1.8p-30, 0x1.8p120}) {
-    RecordKernel kernel(fmt::format("division by {}", divisor), divisor < 0 ? Denormals::Flush : Denormals::Preserve);
+    fuzz::RecordKernel kernel(fmt::format("division by {}", divisor),
+                              divisor < 0 ? Denormals::Flush : Denormals::Preserve);
     const Value y = kernel.b.real(Type::F32, divisor);
     for (std::uint32_t i = 0; i < 3; ++i) kernel.store(3 + i, kernel.b(Op::FDiv, kernel.load(Type::F32, i), y));
-    check_records(kernel.finish(groups_, [&] { return hard_operands(random, Op::FAdd, Type::F32); }));
+    check_records(kernel.finish(groups_, [&] { return fuzz::hard_operands(random, Op::FAdd, Type::F32); }));
   }
 }
 
 TEST_P(Routes, NearUnderflow) {
-  for_each_seed(40, [](std::uint64_t seed) { check_records(underflowing_case(seed, 8)); });
+  for_each_seed(40, [](std::uint64_t seed) { check_records(fuzz::underflowing_case(seed, 8)); });
 }
 
 TEST_P(Routes, InRandomKernels) {
@@ -165,7 +169,7 @@ TEST(Speculation, IsWhatTheseKernelsNeed) {
   const Profile untrue = parse_profile("float,keeps-subnormals");
   int wrong = 0;
   for (std::uint64_t seed = 1; seed < 30; seed += 3) {
-    const fuzz::Case example = underflowing_case(seed, 8);
+    const fuzz::Case example = fuzz::underflowing_case(seed, 8);
     const Kernel lowered = lower_floats(example.kernel, frontend::builtin_routine, untrue);
     wrong += interpret(FloatModel(lowered, device).run(), example) == interpret(example.kernel, example) ? 0 : 1;
   }
