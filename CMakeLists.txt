@@ -21,5 +21,6 @@ option(SAMEBITS_TESTS "Build the tests and the benchmark's peers" ${PROJECT_IS_T
 if(SAMEBITS_TESTS)
   enable_testing()
   add_subdirectory(bench)
+  add_subdirectory(examples/web)
   add_subdirectory(tests)
 endif()

@@ -37,7 +37,7 @@ struct Warning {
 
 enum class Target : std::uint8_t { Ir, Cuda, Spirv, Wgsl };
 
-/// A shader in SPIR-V or WGSL with which an engine finds out whether its device may use a profile. docs/engines.md says
+/// A shader in SPIR-V or WGSL with which an engine finds out whether its device may use a profile. docs/emit.md says
 /// how to run it.
 std::string emit_probe(Target target, std::string_view profile);
 

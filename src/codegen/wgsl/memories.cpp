@@ -8,6 +8,7 @@
 #include "codegen/text/names.hpp"
 #include "codegen/wgsl/refusal.hpp"
 #include "codegen/wgsl/spelling.hpp"
+#include "ir/usage.hpp"
 
 namespace samebits::codegen::wgsl {
 
@@ -21,16 +22,17 @@ Memories::Memories(const ir::Kernel& kernel, const Overrides& overrides, Interfa
       has_atomics_[ir::index(i.attributes.memory)] = kernel[i.attributes.memory].space != Space::Private;
   });
 
+  const std::vector<ir::MemoryUse> uses = ir::memory_uses(kernel);
   bool has_push_constants = false;
   for (std::uint32_t n = 0; n < kernel.memories.size(); ++n) {
     const ir::Memory& memory = kernel.memories[n];
     if (!ir::is_binding(memory.space)) continue;
+    if (memory.space != Space::Push && memory.binding.set == 0)
+      push_binding_ = std::max(push_binding_, memory.binding.number + 1);
+    if (interface == Interface::DropIn && !uses[n].used) continue;
     const MemoryId id = bindings_.emplace_back(MemoryId{n});
     if (memory.space == Space::Image && interface == Interface::DropIn) textures_.emplace(id, Texture(kernel, id));
-    if (memory.space == Space::Push)
-      has_push_constants = true;
-    else if (memory.binding.set == 0)
-      push_binding_ = std::max(push_binding_, memory.binding.number + 1);
+    has_push_constants |= memory.space == Space::Push;
   }
   extra_binding_ = interface == Interface::Device ? bindings_.size() : push_binding_ + (has_push_constants ? 1 : 0);
 }

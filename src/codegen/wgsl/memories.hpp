@@ -16,6 +16,7 @@ class Memories {
   Memories(const ir::Kernel& kernel, const Overrides& overrides, Interface interface);
 
   [[nodiscard]] Interface interface() const { return interface_; }
+  /// A drop-in shader leaves out those that it does not use.
   [[nodiscard]] const std::vector<ir::MemoryId>& bindings() const { return bindings_; }
   /// In group 0: where push constants go in a drop-in shader, and where the uniform buffer of our own does.
   [[nodiscard]] std::uint32_t push_binding() const { return push_binding_; }

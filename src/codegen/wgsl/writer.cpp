@@ -62,7 +62,7 @@ class Writer {
   [[nodiscard]] std::string text(std::string_view profile) const {
     const std::string globals = overrides_.declarations() + declarations();
     const std::string functions = routines();
-    const std::string body = bindings_in_use() + statements(kernel_, overrides_, memories_, kernel_.body);
+    const std::string body = statements(kernel_, overrides_, memories_, kernel_.body);
 
     const std::string code = globals + functions + std::string(entry_parameters) + body;
     Words words;
@@ -111,21 +111,6 @@ class Writer {
     const std::uint32_t binding = memories_.extra_binding();
     if (!is_drop_in()) return fmt::format(device_uniforms, std::max(binding, 1U), binding);
     return needs_zeros ? fmt::format(drop_in_zeros, binding) : "";
-  }
-
-  /// A pipeline with `layout: "auto"` has only the bindings that its entry point names.
-  [[nodiscard]] std::string bindings_in_use() const {
-    const std::vector<ir::MemoryUse> uses = ir::memory_uses(kernel_);
-    std::string text;
-    for (const MemoryId id : memories_.bindings()) {
-      if (uses[ir::index(id)].used || !is_drop_in()) continue;
-      const std::string name = memory_name(kernel_, id);
-      const std::string_view mention = memories_.texture(id) != nullptr ? "textureDimensions({})"
-                                       : memories_.fixed_words(id)      ? "{}[0]"
-                                                                        : "arrayLength(&{})";
-      text += fmt::format("  _ = {};\n", fmt::format(fmt::runtime(mention), name));
-    }
-    return text;
   }
 
   [[nodiscard]] std::string routines() const {
