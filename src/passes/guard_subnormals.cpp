@@ -132,9 +132,10 @@ class Guarding : public Linker {
     // A device may negate by an addition, which would flush.
     if (op == FNeg || op == FAbs) return bind(instruction.result(), change_sign(op, x[0]));
     if (!flushes_alike_) return bind(instruction.result(), software(op, x, in.type(instruction.result())));
-    // These become selections, which do not flush.
+    // The first two become selections, which do not flush, and no profile promises that the others do.
+    const bool sees_subnormals = op == FMin || op == FMax || op == Floor || op == Ceil;
     for (std::size_t i = 0; i < x.size(); ++i)
-      if ((op == FMin || op == FMax) && !facts_.grid(instruction.operands[i]).is_normal()) x[i] = flushed(x[i]);
+      if (sees_subnormals && !facts_.grid(instruction.operands[i]).is_normal()) x[i] = flushed(x[i]);
     copy(instruction, x);
   }
 
@@ -155,7 +156,7 @@ class Guarding : public Linker {
     if (kind(op) == Kind::Elementary ? !has_float_route(op, Type::F32, profile_) : !is_native(op, typing, profile_))
       return copy(instruction);
 
-    const auto [result, is_doubtful] = guess(op, x, typing.result);
+    const auto [result, is_doubtful] = guess(instruction, x, typing.result);
     if (!is_doubtful) return give(result);
     if (!attempt_) return give(software_if(*is_doubtful, result, op, x));
     attempt_->doubted.insert(&instruction);
@@ -165,13 +166,16 @@ class Guarding : public Linker {
 
   /// A native result, and what holds wherever subnormals may have spoiled it. The elementary routines meet them only in
   /// their arguments and results.
-  std::pair<Value, std::optional<Value>> guess(Op op, const Values& x, Type type) {
+  std::pair<Value, std::optional<Value>> guess(const Instruction& instruction, const Values& x, Type type) {
+    const Op op = instruction.op;
     const bool flushes = in.denormals == Denormals::Flush;
     if (flushes && (op == Log || op == Log2)) return {b(op, flushed(x[0])), std::nullopt};
     const Value result = b.emit(op, x, {&type, 1}).front();
     const auto underflows = [&] { return b.apply(And, {is_small(result), b(FNe, x[0], b.zero(b.type(x[0])))}); };
     // Below 2^-125, since the sine of 2^-126 is on the very edge.
-    const auto has_tiny = [&](std::size_t operand) { return is_tiny(x[operand], -125); };
+    const auto has_tiny = [&](std::size_t operand) {
+      return facts_.grid(instruction.operands[operand]).least >= -125 ? b.boolean(false) : is_tiny(x[operand], -125);
+    };
     switch (op) {
       case Cos:
       case Cosh:

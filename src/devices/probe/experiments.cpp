@@ -1,6 +1,8 @@
 // The list of experiments: each operation by itself, and then each identity that compilers are known to apply.
 #include "devices/probe/experiments.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -190,6 +192,24 @@ Expectation expect(const Experiment& experiment, const Trial& operands) {
   };
   const Bits kept = under(ir::Denormals::Preserve);
   return {kept, meets_subnormal ? under(ir::Denormals::Flush) : kept, meets_subnormal};
+}
+
+std::optional<Bits> promise_of(Feature mode, const Experiment& experiment, const Expectation& expected) {
+  const auto uses = [&](Op op) {
+    return fmt::format(" {} ", experiment.expression).find(fmt::format(" {} ", name(op))) != std::string::npos;
+  };
+  if (mode == &Profile::flushes_subnormals) {
+    const bool is_exempt = experiment.feature == &Profile::f64 || uses(Op::Floor) || uses(Op::Ceil);
+    return is_exempt ? std::nullopt : std::optional(expected.flushed);
+  }
+  const bool only_sums = experiment.feature == &Profile::f32 &&
+                         std::ranges::none_of(ir::operations(),
+                                              [&](const ir::Operation& row) {
+                                                return row.kind == ir::Kind::Arithmetic && row.op != Op::FAdd &&
+                                                       row.op != Op::FSub && row.op != Op::FMul && uses(row.op);
+                                              }) &&
+                         (uses(Op::FAdd) || uses(Op::FSub) || uses(Op::FMul));
+  return mode == &Profile::keeps_subnormals || only_sums ? std::optional(expected.kept) : std::nullopt;
 }
 
 }  // namespace samebits::devices::probe

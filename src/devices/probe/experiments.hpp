@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -34,9 +34,16 @@ inline constexpr std::uint32_t invocations = 64;
 struct Expectation {
   ir::Bits kept = 0;
   ir::Bits flushed = 0;
-  bool meets_subnormal = false;  ///< Some f32 operation does. Otherwise `kept` and `flushed` are equal.
+  bool meets_subnormal = false;  ///< Some f32 operation does. Otherwise only `kept` counts.
 };
 
 Expectation expect(const Experiment& experiment, const Trial& operands);
+
+/// The features that say what becomes of subnormals.
+inline constexpr std::array subnormal_modes = {
+    &passes::Profile::keeps_subnormals, &passes::Profile::keeps_subnormal_sums, &passes::Profile::flushes_subnormals};
+
+/// What one of those promises of a result that meets a subnormal, if anything.
+std::optional<ir::Bits> promise_of(Feature mode, const Experiment& experiment, const Expectation& expected);
 
 }  // namespace samebits::devices::probe

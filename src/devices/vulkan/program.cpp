@@ -74,17 +74,17 @@ std::uint64_t workgroup_bytes(const ir::Kernel& kernel) {
   return bytes;
 }
 
-Shader build(const ir::Kernel& kernel, const Hardware& hardware, const passes::Profile& profile) {
+Shader build(const ir::Kernel& kernel, const Hardware& hardware, const FloatMode& mode) {
   const VkPhysicalDeviceLimits& limits = hardware.limits;
   const std::uint32_t most_invocations =
       std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
   check_limit(hardware, "invocations in a workgroup", kernel.invocations(), most_invocations);
-  const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routine, profile);
+  const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routine, mode.profile);
   check_limit(hardware, "bytes of workgroup memory", workgroup_bytes(lowered.kernel),
               limits.maxComputeSharedMemorySize);
 
   Hosted hosted = host(lowered.kernel, hardware);
-  const codegen::spirv::Options options{.is_hosted = true, .f32 = hardware.f32_controls, .f64 = hardware.f64_controls};
+  const codegen::spirv::Options options{.is_hosted = true, .f32 = mode.controls, .f64 = hardware.f64_controls};
   Shader shader{codegen::spirv::write(hosted.kernel, options), std::move(hosted.interface), lowered.gang_lanes != 0};
   check_limit(hardware, "bindings", shader.bindings(),
               std::min({limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers,
@@ -120,6 +120,7 @@ class VulkanProgram final : public Program {
       // Vulkan promises that y and z fit.
       for (std::uint32_t first = 0, count = 0; first < groups[0]; first += count) {
         count = std::min(groups[0] - first, gpu_.hardware.limits.maxComputeWorkGroupCount[0]);
+        if (first != 0) gpu_.wait_for_earlier(commands);
         words[first_group_word] = first;
         pipeline_.push(commands, std::span(words).first<push_words>());
         gpu_.vk.vkCmdDispatch(commands, count, groups[1], groups[2]);
@@ -165,12 +166,12 @@ class VulkanProgram final : public Program {
 }  // namespace
 
 std::unique_ptr<Program> make_program(const Gpu& gpu, const Allocator& allocator, const ir::Kernel& kernel,
-                                      const passes::Profile& profile, const Cache& cache) {
-  const std::string features = to_string(profile);
+                                      const FloatMode& mode, const Cache& cache) {
+  const std::string features = to_string(mode.profile);
   const std::string text = ir::print(kernel);
   const Cache::Key key = {gpu.hardware.identity, features, text};
   const std::optional<std::string> kept = cache.load(key);
-  Shader shader = kept ? Shader::from_record(*kept) : build(kernel, gpu.hardware, profile);
+  Shader shader = kept ? Shader::from_record(*kept) : build(kernel, gpu.hardware, mode);
   auto program = std::make_unique<VulkanProgram>(gpu, allocator, shader);
   if (!kept) cache.store(key, shader.record());
   return program;
