@@ -79,7 +79,13 @@ class MemoryLegalization : public Rewriter {
     copy(atomic);
   }
 
-  void give(const Instruction& load, Value bits) { bind(load.result(), reinterpret(b, bits, in.type(load.result()))); }
+  /// The bit casts of a run wait for its last load, so that the loads stay adjacent.
+  void give(const Instruction& load, Value bits) {
+    loaded_.emplace_back(load.result(), bits);
+    if (continues_run(in, load, *std::next(&load))) return;
+    for (const auto& [result, word] : std::exchange(loaded_, {})) bind(result, reinterpret(b, word, in.type(result)));
+  }
+
   Value stored(const Instruction& store, Type type) { return reinterpret(b, mapped(store.operands[2]), type); }
 
   void move_as(Type type, const Instruction& access, const Address& place) {
@@ -155,6 +161,7 @@ class MemoryLegalization : public Rewriter {
 
   const Profile profile_;
   const Images images_;
+  std::vector<std::pair<Value, Value>> loaded_;
   std::unordered_set<const Instruction*> merged_;
 };
 

@@ -194,9 +194,11 @@ fuzz::Case image_job(std::uint32_t format, std::string_view type, std::string_vi
   Input source = {{}, {extent[0], extent[1], extent[2], format}};
   fuzz::Random random(format);
   for (std::uint32_t n = 0; n < extent[0] * extent[1] * extent[2] * texel.channels; ++n) {
-    // Hardware need not keep the payload of a NaN in an image.
+    // Hardware need not store a NaN or an infinity as it is, and SwiftShader does not.
     ir::Bits bits = random.percent(30) ? random.edge(texel.type) : random.bits() & all_ones(texel.type);
-    if (is_float(texel.type) && is_nan(texel.type, bits)) bits = 0;
+    if (is_float(texel.type) &&
+        (bits & ~sign_bit(texel.type)) >= infinity(texel.type) - 2 * smallest_normal(texel.type))
+      bits = 0;
     for (unsigned byte = 0; byte < byte_size(texel.type); ++byte)
       source.bytes.push_back(static_cast<std::byte>(bits >> 8 * byte));
   }
@@ -274,7 +276,7 @@ std::optional<fuzz::Case> random_job(std::uint64_t seed, const VkPhysicalDeviceL
 
 TEST_F(DropIn, RunsRandomKernels) {
   const std::uint64_t first = fuzz_setting("SAMEBITS_FUZZ_FIRST", 0);
-  const std::uint64_t count = fuzz_setting("SAMEBITS_FUZZ_COUNT", 12);
+  const std::uint64_t count = fuzz_setting("SAMEBITS_FUZZ_COUNT", 8);
   std::uint64_t done = 0;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));

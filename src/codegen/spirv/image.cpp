@@ -13,6 +13,10 @@ using ir::Encoding;
 using ir::Type;
 using spv::Capability;
 
+/// Between f16 and f32: the difference of their biases, in its place, and of their digits.
+constexpr std::uint32_t rebias = (127 - 15) << 23;
+constexpr std::uint32_t spare_digits = 13;
+
 /// In the order of ir::texel_formats.
 constexpr auto formats = [] {
   using enum spv::ImageFormat;
@@ -122,11 +126,35 @@ Id Image::real(double number) const {
   return module_.constant(OpConstant, module_.real(), {ir::from_double(Type::F32, number)});
 }
 
+// The packing functions of some drivers lose subnormals and infinities. These two have nothing to round.
+
+Id Image::to_half(Id channel) const {
+  const Id bits = code_.word(OpBitcast, {channel});
+  const Id size = with(OpBitwiseAnd, bits, 0x7fffffff);
+  const Id normal = with(OpShiftRightLogical, with(OpISub, size, rebias), spare_digits);
+  const Id special = with(OpBitwiseAnd, with(OpShiftRightLogical, size, spare_digits), 0x7fff);
+  const Id small = code_(OpBitcast, channel_type_, {with(GLSLstd450UMin, size, rebias + (1 << 23))});
+  const Id subnormal = code_.word(OpConvertFToU, {code_(OpFMul, channel_type_, {small, real(0x1p24)})});
+  const Id half = if_below(size, rebias + (1 << 23), subnormal, if_below(size, 0x7f800000, normal, special));
+  return code_.word(OpBitwiseOr, {half, with(OpBitwiseAnd, with(OpShiftRightLogical, bits, 16), 0x8000)});
+}
+
+Id Image::from_half(Id half) const {
+  const Id size = with(OpBitwiseAnd, half, 0x7fff);
+  const Id moved = with(OpShiftLeftLogical, size, spare_digits);
+  const Id subnormal = code_(OpFMul, channel_type_, {code_(OpConvertUToF, channel_type_, {size}), real(0x1p-24)});
+  const Id large = if_below(size, 0x7c00, with(OpIAdd, moved, rebias), with(OpBitwiseOr, moved, 0x7f800000));
+  const Id bits = if_below(size, 0x400, code_.word(OpBitcast, {subnormal}), large);
+  const Id sign = with(OpShiftLeftLogical, with(OpBitwiseAnd, half, 0x8000), 16);
+  return code_(OpBitcast, channel_type_, {code_.word(OpBitwiseOr, {bits, sign})});
+}
+
+Id Image::if_below(Id x, std::uint32_t limit, Id then, Id otherwise) const {
+  return code_.word(OpSelect, {code_.test(OpULessThan, {x, module_.number(limit)}), then, otherwise});
+}
+
 Id Image::to_bits(Id channel) const {
-  if (format_.type == Type::F16) {
-    const Id pair = code_(OpCompositeConstruct, module_.vector(channel_type_, 2), {channel, real(0)});
-    return code_.word(GLSLstd450PackHalf2x16, {pair});
-  }
+  if (format_.type == Type::F16) return to_half(channel);
   Id bits = channel;
   if (is_normalized(format_)) {
     // However the hardware has divided, this is far closer to the stored integer than to any other.
@@ -139,10 +167,7 @@ Id Image::to_bits(Id channel) const {
 }
 
 Id Image::from_bits(Id bits) const {
-  if (format_.type == Type::F16) {
-    const Id pair = code_(GLSLstd450UnpackHalf2x16, module_.vector(channel_type_, 2), {bits});
-    return code_(OpCompositeExtract, channel_type_, {pair, 0});
-  }
+  if (format_.type == Type::F16) return from_half(bits);
   if (format_.encoding == Encoding::Sint || format_.encoding == Encoding::Snorm) {
     const Id spare = module_.number(32 - ir::bit_width(format_.type));
     bits = code_.word(OpShiftRightArithmetic, {code_.word(OpShiftLeftLogical, {bits, spare}), spare});

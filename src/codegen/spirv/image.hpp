@@ -29,6 +29,12 @@ class Image {
   [[nodiscard]] Id coordinates(Id texel) const;
   [[nodiscard]] Id to_bits(Id channel) const;
   [[nodiscard]] Id from_bits(Id bits) const;
+  [[nodiscard]] Id to_half(Id channel) const;
+  [[nodiscard]] Id from_half(Id half) const;
+  [[nodiscard]] Id with(auto op, Id x, std::uint32_t number) const {
+    return code_.word(op, {x, module_.number(number)});
+  }
+  [[nodiscard]] Id if_below(Id x, std::uint32_t limit, Id then, Id otherwise) const;
   [[nodiscard]] Id real(double number) const;
 
   const ir::Memory& memory_;

@@ -26,15 +26,21 @@ MemoryId add_buffer(Kernel& kernel, std::string name, bool writable) {
       {.name = std::move(name), .space = Space::Storage, .binding = {.number = number, .writable = writable}});
 }
 
-MemoryId add_table(Builder& b, std::string name, const std::vector<std::uint32_t>& words) {
-  const MemoryId id = b.array(std::move(name), Space::Constant, Type::I32, b.constant(Type::I32, words.size()));
-  b.kernel().memories[index(id)].data.assign(words.begin(), words.end());
-  return id;
-}
-
-Value load_column(Builder& b, MemoryId table, Value row, std::size_t columns, std::size_t column) {
-  return b.load(Type::I32, {table, row, static_cast<std::uint32_t>(4 * columns), static_cast<std::uint32_t>(4 * column),
-                            b.boolean(true)});
+/// A row of a table whose rows are a power of two, as a tree of selections. lavapipe takes a minute to compile the same
+/// as a constant array.
+Values select_row(Builder& b, const std::vector<std::uint32_t>& table, std::size_t columns, Value row) {
+  Values level;
+  for (const std::uint32_t word : std::span(table).first(table.size() / columns * columns))
+    level.push_back(b.i32(word));
+  for (std::uint32_t bit = 1; level.size() > columns; bit *= 2) {
+    const Value is_odd = b(Op::Ne, b(Op::And, row, b.i32(bit)), b.i32(0));
+    Values next;
+    for (std::size_t even = 0; even < level.size(); even += 2 * columns)
+      for (std::size_t at = even; at < even + columns; ++at)
+        next.push_back(b(Op::Select, is_odd, level[at + columns], level[at]));
+    level = std::move(next);
+  }
+  return level;
 }
 
 /// A step of a checksum: multiply by this, fold the high half down, and XOR the next word in.
@@ -73,12 +79,6 @@ std::vector<std::uint32_t> Series::table() const {
   return words;
 }
 
-Values Series::load_row(Builder& b, MemoryId table, Value row) const {
-  Values words;
-  while (words.size() < row_words()) words.push_back(load_column(b, table, row, row_words(), words.size()));
-  return words;
-}
-
 std::array<Value, 2> Series::run(Builder& b, std::size_t experiment, const Values& row, Value zero) const {
   const Experiment& what = experiments_[experiment];
   // No two experiments may be seen to share their work: a product that is used twice is not fused.
@@ -106,7 +106,9 @@ Kernel Series::recording_kernel() const {
   Builder b(kernel, kernel.body);
   const Value first = b(Op::Mul, b.query(Op::GroupId), b.i32(invocations));
   const Value row = b(Op::Add, first, b.query(Op::LocalIndex));
-  const Values words = load_row(b, operands, row);
+  Values words;
+  for (std::uint32_t column = 0; column < row_words(); ++column)
+    words.push_back(b.load(Type::I32, {operands, row, 4 * row_words(), 4 * column, b.boolean(true)}));
   const Value zero = b.load(Type::I32, b.element(operands, Type::I32, b.i32(rows_ * row_words())));
   Address place = b.element(results, Type::I32, row);
   for (std::size_t experiment = 0; experiment < experiments_.size(); ++experiment) {
@@ -143,25 +145,22 @@ Kernel Series::judging_kernel() const {
   Kernel kernel = empty_kernel();
   const MemoryId verdict = add_buffer(kernel, "verdict", true);
   Builder b(kernel, kernel.body);
-  const MemoryId operands = add_table(b, "operands", table());
-  const MemoryId expected = add_table(b, "answers", answers);
   const Address right = b.element(b.array("right", Space::Workgroup, Type::I32, b.i32(1)), Type::I32, b.i32(0));
   // Loaded, so that no compiler can work out the results, or unroll the loop.
   const Value zero = b.load(Type::I32, b.element(verdict, Type::I32, b.i32(1)));
   const Value local = b.query(Op::LocalIndex);
   b.repeat(b(Op::Add, zero, b.i32(rows_ / invocations)), [&](Value round) {
     const Value row = b(Op::Add, b(Op::Mul, round, b.i32(invocations)), local);
-    const Values words = load_row(b, operands, row);
+    const Values words = select_row(b, table(), row_words(), row);
+    const Values answer = select_row(b, answers, columns, row);
     Value sum = b.i32(0);
     for (std::size_t experiment = 0; experiment < experiments_.size(); ++experiment) {
       const auto [low, high] = run(b, experiment, words, zero);
-      const Value bit =
-          b(Op::And, load_column(b, expected, row, columns, experiment / 32), b.i32(1U << experiment % 32));
+      const Value bit = b(Op::And, answer[experiment / 32], b.i32(1U << experiment % 32));
       const Value counts = b(Op::Ne, bit, b.i32(0));
       sum = b(Op::Select, counts, mix(b, mix(b, sum, low), high), sum);
     }
-    b.when(b(Op::Eq, sum, load_column(b, expected, row, columns, columns - 1)),
-           [&] { b.atomic(Op::Atomic, right, {b.i32(1)}, Op::Add); });
+    b.when(b(Op::Eq, sum, answer.back()), [&] { b.atomic(Op::Atomic, right, {b.i32(1)}, Op::Add); });
   });
   b.emit(Op::Barrier);
   b.when(b(Op::Eq, local, b.i32(0)), [&] {

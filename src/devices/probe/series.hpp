@@ -10,7 +10,7 @@ namespace samebits::devices::probe {
 /// Each experiment is run on each row of the table.
 class Series {
  public:
-  /// `rows` is a multiple of `invocations`.
+  /// `rows` is a power of two, and at least `invocations`.
   Series(const passes::Profile& profile, std::uint32_t rows);
 
   [[nodiscard]] const std::vector<Experiment>& experiments() const { return experiments_; }
@@ -25,7 +25,6 @@ class Series {
   [[nodiscard]] ir::Kernel judging_kernel() const;
 
  private:
-  ir::Values load_row(ir::Builder& b, ir::MemoryId table, ir::Value row) const;
   /// The low and the high word of a result. `zero` is one that no compiler can know of.
   std::array<ir::Value, 2> run(ir::Builder& b, std::size_t experiment, const ir::Values& row, ir::Value zero) const;
   /// What a device with the profile must give, if it must give anything.
