@@ -50,13 +50,13 @@ TEST(Wgsl, UsersTextStaysText) {
     kernel "{0}"
     files "{0}"
     workgroup_size 1
-    storage @"{0}" binding 0 writable
+    storage @x binding 0 writable
     body {{
-      store @"{0}"[0], 1 !7
+      store @x[0], 1 !7
     }})",
                                                            hostile))
                                .emit(Target::Wgsl);
-  EXPECT_THAT(text, HasSubstr("m0_a_compute_fragment_zeros[0] = 1u;"));
+  EXPECT_EQ(codegen::identifier('m', 0, "a\n@compute /* b"), "m0_a_compute_b");
   EXPECT_THAT(text, HasSubstr("// a_@compute___@fragment /* zeros, as samebits"));
   EXPECT_THAT(text, Not(HasSubstr("@binding(1)")));
 }

@@ -29,6 +29,10 @@ fn opaque(a: u32, operand: u32) -> f32 { return bitcast<f32>(a ^ zeros()[operand
 // The bits of a result, which the compiler can neither fuse nor reassociate with what uses them.
 fn rounded(a: f32) -> u32 { return bitcast<u32>(a) ^ zeros().w; }
 )"},
+    {"from_unsigned", R"(
+// Only the sum is rounded. SwiftShader's own conversion rounds twice.
+fn from_unsigned(a: u32) -> f32 { return f32(i32(a >> 16u)) * 65536.0 + f32(i32(a & 0xffffu)); }
+)"},
     {"workgroup_any", R"(
 var<workgroup> votes: atomic<u32>;
 var<workgroup> verdict: u32;

@@ -88,7 +88,7 @@ std::string_view pattern(Op op, bool is_on_bool) {
     case Op::FNe:        return "!({0} == {1})";  // naga's != is false for a NaN.
     case Op::FLt:        return "{0} < {1}";
     case Op::FLe:        return "{0} <= {1}";
-    case Op::UToF:       return "rounded(f32({0}))";
+    case Op::UToF:       return "rounded(from_unsigned({0}))";
     case Op::SToF:       return "rounded(f32(i32({0})))";
     case Op::FToU:       return "u32({0})";
     case Op::FToS:       return "u32(i32({0}))";

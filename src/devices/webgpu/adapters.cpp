@@ -14,13 +14,15 @@ Hardware describe(const Api& api, Adapter* adapter) {
   api.get_info(adapter, &info);
   const std::string name = info.device.text();
   const std::string driver = info.description.text();
-  Hardware hardware{.adapter = {adapter, api.release_adapter},
-                    .type = info.type,
-                    .info = {.name = {}, .description = fmt::format("{}, {}, through wgpu-native", name, driver)},
-                    .identity = fmt::format("webgpu {:x} {} {:x} {:x} {} {} {}", api.version(), info.backend,
-                                            info.vendor_id, info.device_id, name, info.vendor.text(), driver),
-                    .limits = {},
-                    .cuts_loops_short = name.starts_with("llvmpipe")};
+  Hardware hardware{
+      .adapter = {adapter, api.release_adapter},
+      .type = info.type,
+      .info = {.name = {},
+               .description = fmt::format("{}{}{}, through wgpu-native", name, driver.empty() ? "" : ", ", driver)},
+      .identity = fmt::format("webgpu {:x} {} {:x} {:x} {} {} {}", api.version(), info.backend, info.vendor_id,
+                              info.device_id, name, info.vendor.text(), driver),
+      .limits = {},
+      .cuts_loops_short = name.starts_with("llvmpipe")};
   api.free_info(info);
   api.get_limits(adapter, &hardware.limits);
   return hardware;
