@@ -73,6 +73,30 @@ TEST_F(WebGpu, RefusesWhatIsPastTheLimitsOfItsAdapter) {
               Fails(ErrorKind::Device, "98304 bytes of workgroup memory", std::to_string(limits.workgroup_bytes)));
 }
 
+TEST_F(WebGpu, TakesAnEmittedShaderWhoseConstantsWrapAround) {
+  using namespace devices::webgpu;
+  const std::string text = Kernel::from_source(R"(#version 450
+    layout(local_size_x_id = 0) in;
+    layout(constant_id = 1) const int less = -3;
+    layout(constant_id = 2) const bool flips = true;
+    layout(binding = 0) buffer X { uint x[]; };
+    layout(binding = 1) uniform U { uint table[4]; };
+    layout(binding = 2, rgba16f) uniform writeonly image1D picture;
+    shared uint ring[less + 10 - (less - 1) - 1];
+    void main() {
+      ring[x[0]] = table[x[1]] + (flips ? 0xffffffffu : 7) * 3 * x[2];
+      barrier();
+      imageStore(picture, int(x[3]), vec4(ring[x[4]]));
+    })")
+                               .emit(Target::Wgsl);
+  const Gpu gpu(0);
+  const Gpu::Turn turn(gpu, "compile");
+  const WgslSource source{.code = std::string_view(text)};
+  const auto module = turn.create(gpu.api.create_module, Head{.next = &source.chain});
+  const PipelineDescriptor pipeline{.module = module.get(), .entry_point = std::string_view("main")};
+  EXPECT_NO_THROW(turn.create(gpu.api.create_pipeline, pipeline));
+}
+
 TEST_F(WebGpu, AFailureIsOneErrorAndTheDeviceGoesOn) {
   const devices::webgpu::Gpu gpu(0);
   EXPECT_THAT([&] { create_pipeline(gpu, {}, "fn nonsense"); }, Fails(ErrorKind::Device, "could not compile"));

@@ -142,7 +142,7 @@ class Interfaces(InBrowser):
             layout(set = 1, binding = 2) buffer Out { float results[]; };
             layout(binding = 5) uniform Scene { float bias; vec2 table[3]; };
             layout(push_constant) uniform Push { uint first; float last; };
-            shared float ring[2 * gl_WorkGroupSize.x + 1];
+            shared float ring[2 * gl_WorkGroupSize.x + shift - (shift - 1)];
             void main() {
               uint i = gl_LocalInvocationID.x;
               ring[2 * i] = table[(first + i) % 4].y * gain + bias;

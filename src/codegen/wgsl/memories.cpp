@@ -114,7 +114,7 @@ std::string Memories::word(MemoryId id, std::uint32_t index) const {
 
 std::string Memories::size(MemoryId id) const {
   if (interface_ == Interface::Device) return fmt::format("dispatch.bindings[{}].bytes", place(id));
-  if (is_uniform_buffer(id)) return literal(ir::Type::I32, kernel_[id].binding.fixed_bytes);
+  if (is_uniform_buffer(id)) return fmt::format("at_run_time({}u)", kernel_[id].binding.fixed_bytes);
   return fmt::format("arrayLength(&{}) * 4u", memory_name(kernel_, id));
 }
 

@@ -10,8 +10,20 @@
 #include "codegen/wgsl/spelling.hpp"
 
 namespace samebits::codegen::wgsl {
+namespace {
 
 using ir::Type;
+
+/// naga takes an overflow among overrides for an error, and adding a negative number is one. So the top bits go apart.
+std::string wrapping(ir::Op op, ir::Typing typing, std::span<const std::string> x) {
+  if (op == ir::Op::Add)
+    return fmt::format("(({0} & 0x7fffffffu) + ({1} & 0x7fffffffu)) ^ (({0} ^ {1}) & 0x80000000u)", x[0], x[1]);
+  if (op == ir::Op::Sub)
+    return fmt::format("(({0} | 0x80000000u) - ({1} & 0x7fffffffu)) ^ (({0} ^ ~{1}) & 0x80000000u)", x[0], x[1]);
+  return expression(op, typing, x);
+}
+
+}  // namespace
 
 Overrides::Overrides(const ir::Kernel& kernel) : kernel_(kernel) {
   for (const ir::Specialization& constant : kernel.specializations) declare(constant);
@@ -20,7 +32,7 @@ Overrides::Overrides(const ir::Kernel& kernel) : kernel_(kernel) {
     for (const ir::Value operand : i.operands) operands.push_back(expression(operand));
     const std::string name = fmt::format("p{}", expressions_.size());
     declarations_ += fmt::format("override {}: {} = {};\n", name, type_name(kernel.type(i.result())),
-                                 wgsl::expression(i.op, kernel.typing(i), operands));
+                                 wrapping(i.op, kernel.typing(i), operands));
     expressions_[i.result()] = name;
   }
 }

@@ -6,7 +6,7 @@ namespace {
 
 constexpr auto definitions = std::to_array<Definition>({
     {"at_run_time", R"(
-// In a constant expression an overflow, a zero divisor or an index out of range is an error, even where it is not reached.
+// Among constants, an overflow, a zero divisor or an index out of range is an error, even if it is never reached.
 fn at_run_time(a: u32) -> u32 { return a; }
 )"},
     {"override_bits", "\nfn override_bits(a: f32) -> u32 { return bitcast<u32>(a); }\n"},

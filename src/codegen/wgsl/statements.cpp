@@ -39,14 +39,17 @@ class Printer : Listing {
   }
 
  private:
-  /// So that nothing computed from them is an override-expression.
+  /// No `let` may have a value that the compiler knows: naga folds those too, and takes an overflow for an error.
   void copy_overrides(const ir::Region& body) {
     std::set<Value> used;
     ir::for_each_instruction(body, [&](const Instruction& i) { used.insert(i.operands.begin(), i.operands.end()); });
     for (const Value value : used) {
       if (!overrides_.holds(value)) continue;
       const std::string source = overrides_.expression(value);
-      define(value, type(value) == Type::I32 ? fmt::format("at_run_time({})", source) : source);
+      if (type(value) == Type::Bool)
+        define(value, fmt::format("at_run_time(select(0u, 1u, {})) != 0u", source));
+      else
+        define(value, type(value) == Type::I32 ? fmt::format("at_run_time({})", source) : source);
     }
   }
 
@@ -67,12 +70,14 @@ class Printer : Listing {
     const ir::MemoryId id = i.attributes.memory;
     const char axis = "xyzw"[i.attributes.number % 4];
     const bool is_split = memories_.interface() == Interface::Device;
+    const char* const group_id = is_split ? "group_id.{0} + dispatch.first_group.{0}" : "group_id.{0}";
+    const char* const group_count = is_split ? "dispatch.group_count.{0}" : "group_count.{0}";
     // clang-format off
     switch (i.op) {
       case Op::LocalId:    return define(i.result(), fmt::format("local_id.{}", axis));
       case Op::LocalIndex: return define(i.result(), "local_index");
-      case Op::GroupId:    return define(i.result(), fmt::format(fmt::runtime(is_split ? "group_id.{0} + dispatch.first_group.{0}" : "group_id.{0}"), axis));
-      case Op::GroupCount: return define(i.result(), fmt::format("{}group_count.{}", is_split ? "dispatch." : "", axis));
+      case Op::GroupId:    return define(i.result(), fmt::format(fmt::runtime(group_id), axis));
+      case Op::GroupCount: return define(i.result(), fmt::format(fmt::runtime(group_count), axis));
       case Op::Size:       return define(i.result(), memories_.size(id));
       case Op::ImageShape: return define(i.result(), memories_.image_shape(id, i.attributes.number));
 
@@ -85,7 +90,7 @@ class Printer : Listing {
       case Op::Fence:           return;  // The writer has made sure that none can be observed.
 
       case Op::Barrier:      return line("{}", memories_.barrier());
-      case Op::WorkgroupAny: return define(i.result(), fmt::format("workgroup_any({}, local_index)", name(i.operands[0])));
+      case Op::WorkgroupAny: return define(i.result(), "workgroup_any(" + name(i.operands[0]) + ", local_index)");
 
       case Op::If:    return construct(i, fmt::format("if {}", name(i.operands[0])));
       case Op::Loop:  return construct(i, "loop");
@@ -136,7 +141,8 @@ class Printer : Listing {
     if (const auto known = kernel_.constant_bits(access.operands[0])) {
       const std::uint64_t place = (*known * at.stride + at.offset) / 4;
       const std::uint32_t sure = ir::is_binding(kernel_[at.memory].space) ? 1 << 28 : 1;
-      if (place < memories_.fixed_words(at.memory).value_or(sure)) return memories_.word(at.memory, place);
+      const bool is_table = kernel_[at.memory].space == ir::Space::Constant;
+      if (!is_table && place < memories_.fixed_words(at.memory).value_or(sure)) return memories_.word(at.memory, place);
       index = fmt::format("at_run_time({})", index);
     }
     if (at.stride != 4) index += fmt::format(" * {}u", at.stride / 4);

@@ -88,10 +88,10 @@ std::string Texture::type() const {
 }
 
 std::string Texture::shape(std::uint32_t part) const {
-  if (part == 3) return fmt::format("{}u", format_);
-  if (kind_ == ImageKind::Line) return part == 0 ? fmt::format("textureDimensions({})", name_) : "1u";
+  if (part == 3) return fmt::format("at_run_time({}u)", format_);
+  if (kind_ == ImageKind::Line) return part == 0 ? fmt::format("textureDimensions({})", name_) : "at_run_time(1u)";
   if (part < 2 || kind_ == ImageKind::Volume) return fmt::format("textureDimensions({}).{}", name_, "xyz"[part]);
-  return kind_ == ImageKind::PlaneArray ? fmt::format("textureNumLayers({})", name_) : "1u";
+  return kind_ == ImageKind::PlaneArray ? fmt::format("textureNumLayers({})", name_) : "at_run_time(1u)";
 }
 
 std::string Texture::coordinates(const std::string& texel) const {
