@@ -48,11 +48,13 @@ add_dependencies(vulkan_tests samebits pretence_layer)
 # The tests above use the system's own Vulkan driver. A process has one set of drivers, so each other one gets its own.
 function(samebits_vulkan_driver name manifest)
   set(cache SAMEBITS_CACHE=${PROJECT_BINARY_DIR}/test-cache)
-  foreach(run "cases;*vulkan*" "fuzz;*vulkan*" "kernels;*vulkan*" "vulkan;DropIn.*" "vulkan;DropInBenchmark.*" "vulkan;Vulkan.*")
+  foreach(run "cases;Case.*vulkan" "cases;BenchmarkKernel.*vulkan" "fuzz;*vulkan*" "kernels;*vulkan*"
+              "vulkan;DropIn.*" "vulkan;DropInBenchmark.*" "vulkan;Vulkan.*")
     list(GET run 0 folder)
     list(GET run 1 filter)
     add_test(NAME ${name}.${folder}/${filter} COMMAND ${folder}_tests --gtest_filter=${filter})
-    set_tests_properties(${name}.${folder}/${filter} PROPERTIES SKIP_REGULAR_EXPRESSION "no driver|there is no vulkan"
+    set_tests_properties(${name}.${folder}/${filter} PROPERTIES
+                         SKIP_REGULAR_EXPRESSION "Skipped.(vulkan: could not start|vulkan needs|there is no vulkan)"
                          ENVIRONMENT "${cache};VK_DRIVER_FILES=${manifest};VK_ICD_FILENAMES=${manifest};${ARGN}")
   endforeach()
 endfunction()

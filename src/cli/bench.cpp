@@ -97,13 +97,12 @@ void print_row(const Json& row) {
   std::fflush(stdout);
 }
 
-/// Devices are listed by speed, so one that comes after `cpu` is not timed as a GPU.
-std::string size_for(const std::string& device) {
-  if (device == "reference") return "test";
-  if (device == "cpu") return "cpu";
+std::string size_for(const DeviceInfo& device) {
+  if (device.profile.empty()) return device.name == "reference" ? "test" : device.name == "cpu" ? "cpu" : "gpu";
+  // Devices are listed by speed, so a driver that comes after `cpu` is not timed as a GPU.
   const std::vector<DeviceInfo> all = Device::list();
-  return std::ranges::find(all, device, &DeviceInfo::name) < std::ranges::find(all, "cpu", &DeviceInfo::name) ? "gpu"
-                                                                                                              : "cpu";
+  const auto place = [&](const std::string& name) { return std::ranges::find(all, name, &DeviceInfo::name); };
+  return place(device.name) < place("cpu") ? "gpu" : "cpu";
 }
 
 class BenchCommand final : public Command {
@@ -141,7 +140,7 @@ class BenchCommand final : public Command {
     const DeviceInfo& info = device.info();
     if (!profile_.empty() && info.profile.empty())
       throw Error(ErrorKind::BadInput, fmt::format("--profile is for vulkan and webgpu, and not for {}", info.name));
-    if (size_.empty()) size_ = size_for(info.name);
+    if (size_.empty()) size_ = size_for(info);
     const Workloads workloads = read_workloads(folder_ + "/kernels/sizes.json", size_, kernels_);
 
     Json report = {{"device", info.name}, {"description", info.description}, {"peer", nullptr}, {"size", size_},

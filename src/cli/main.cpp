@@ -22,7 +22,7 @@ CLI::Option* declare(CLI::App& app, const Option& option, std::string* text) {
 }
 
 CLI::Option* declare(CLI::App& app, const Option& option, std::vector<std::string>* texts) {
-  return app.add_option(option.spelling, *texts, option.help)->allow_extra_args(false);
+  return app.add_option(option.spelling, *texts, option.help)->allow_extra_args(!option.spelling.starts_with('-'));
 }
 
 /// CLI11 would read "-1" as the largest number, and "010" as eight.

@@ -13,6 +13,8 @@ using ir::Type;
 using ir::Value;
 using passes::Profile;
 
+constexpr std::array one_word = {Type::I32};
+
 // clang-format off
 constexpr auto on_any_float = std::to_array<std::string_view>({
     "a b fadd", "a b fsub", "a b fmul", "a floor", "a ceil", "a trunc", "a round", "a ftos:i32", "a ftou:i32",
@@ -104,19 +106,25 @@ Value check_estimate(ir::Builder& b, Value x) {
   return b(Op::Select, b(Op::FLe, b(Op::FAbs, error), b.real(Type::F32, 0x1.cp-21)), bits, b(Op::Not, bits));
 }
 
-/// x, unless a subgroup is anything but 32 lanes that meet again after a branch.
-Value check_subgroup(ir::Builder& b, Value x) {
+/// Zero, unless a subgroup is anything but 32 lanes that meet again after they have parted.
+Value subgroup_faults(ir::Builder& b, Value pattern, Value source) {
   const Value lane = b.query(Op::SubgroupLane);
-  const Value pattern = b(Op::Mul, b(Op::Add, b.query(Op::SubgroupId), b.i32(1)), b.i32(0x9e3779b9));
-  const Value source = b(Op::And, x, b.i32(ir::subgroup_size - 1));
-  const std::array results = {Type::I32};
-  const Value own = b.loop({b.i32(0)}, results, [&](ir::Label loop, const ir::Values& count) {
+  const Value own = b.loop({b.i32(0)}, one_word, [&](ir::Label loop, const ir::Values& count) {
     b.when(b(Op::ULe, lane, count[0]), [&] { b.break_to(loop, {b(Op::LShr, pattern, count[0])}); });
     b.yield({b(Op::Add, count[0], b.i32(1))});
   })[0];
   const Value shuffled = b(Op::Xor, b(Op::Shuffle, own, source), b(Op::LShr, pattern, source));
-  const Value voted = b(Op::Xor, b(Op::Ballot, b(Op::Ne, b(Op::And, own, b.i32(1)), b.i32(0))), pattern);
-  return b(Op::Xor, x, b(Op::Or, shuffled, voted));
+  return b(Op::Or, shuffled, b(Op::Xor, b(Op::Ballot, b(Op::Ne, b(Op::And, own, b.i32(1)), b.i32(0))), pattern));
+}
+
+/// x, unless subgroups are at fault. The second goes on after the first has left, where Vulkan promises less.
+Value check_subgroups(ir::Builder& b, Value x) {
+  const Value source = b(Op::And, x, b.i32(ir::subgroup_size - 1));
+  return b.loop({b.i32(1), b.i32(0)}, one_word, [&](ir::Label loop, const ir::Values& state) {
+    const Value faults = b(Op::Or, state[1], subgroup_faults(b, b(Op::Mul, state[0], b.i32(0x9e3779b9)), source));
+    b.when(b(Op::ULt, b.query(Op::SubgroupId), state[0]), [&] { b.break_to(loop, {b(Op::Xor, x, faults)}); });
+    b.yield({b(Op::Add, state[0], b.i32(1)), faults});
+  })[0];
 }
 
 /// As an atomic on a cell of the invocation's own.
@@ -156,7 +164,7 @@ std::vector<Experiment> experiments_of(const Profile& profile) {
 
 Value build(ir::Builder& b, const Experiment& experiment, const std::array<Value, 3>& operands) {
   if (experiment.feature == &Profile::rsqrt_estimate) return check_estimate(b, operands[0]);
-  if (experiment.feature == &Profile::subgroups) return check_subgroup(b, operands[0]);
+  if (experiment.feature == &Profile::subgroups) return check_subgroups(b, operands[0]);
   const Value result = interpret(
       experiment, operands, [&](Bits bits) { return b.constant(experiment.type, bits); },
       [&](Op op, std::span<const Value> x, std::optional<Type> to) {
