@@ -105,7 +105,8 @@ void run_series(const Subject& subject, const Profile& tried, Faults& faults) {
 Faults measure(const Subject& subject, Profile tried) {
   Faults faults;
   for (const passes::Feature& feature : passes::features)
-    if (!(tried.*feature.member)) faults.add(feature.member, "its driver does not offer that");
+    if (!(tried.*feature.member))
+      faults.add(feature.member, "its driver does not offer that, or the profile lacks what that needs");
   faults.add(&Profile::narrow_integers, "no shader uses them");
   add_consequences(faults);
   // With subgroups, an invocation learns from them who it is. If they are wrong, so is all else in the same kernel.
