@@ -26,10 +26,9 @@ std::string emit_shader(const ir::Kernel& kernel, Target target, const passes::P
   const ir::Kernel lowered = passes::lower(kernel, frontend::builtin_routine, profile, passes::Images::Texels).kernel;
   if (target == Target::Wgsl) return codegen::wgsl::write(lowered, codegen::wgsl::Interface::DropIn, to_string(stated));
   // Unless it is told otherwise, a Vulkan driver may assume that there is no infinity, NaN or negative zero.
-  const codegen::spirv::Options options{.f32 = {.keeps_special_values = stated.f32,
-                                                .keeps_subnormals = stated.f32 && stated.keeps_subnormals,
-                                                .rounds_to_even = stated.f32 && stated.keeps_subnormal_sums},
-                                        .f64 = {.keeps_special_values = true}};
+  const codegen::spirv::Options options{
+      .f32 = {.keeps_special_values = stated.f32, .keeps_subnormals = stated.f32 && stated.keeps_subnormals},
+      .f64 = {.keeps_special_values = true}};
   const std::vector<std::uint32_t> words = codegen::spirv::write(lowered, options);
   return {reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes()};
 }

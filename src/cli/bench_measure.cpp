@@ -11,6 +11,7 @@
 namespace samebits::cli::bench {
 namespace {
 
+constexpr double warm_up_seconds = 0.5;
 using Words = std::vector<std::uint32_t>;
 
 /// Floats are near within a thousandth of the larger of our value and the root mean square of all ours. Integers must
@@ -72,16 +73,17 @@ Measurement measure(const Setup& setup, const std::string& name, Workload worklo
   workload.workgroup_size = kernel.workgroup_size();
   if (setup.peer != nullptr) setup.peer->load(setup.folder, name, workload, setup.scratch);
 
-  // The two take turns, so that a busy spell of the machine slows both. Round zero warms up.
+  // An idle GPU runs at a sixth of its clock rate, and takes a while to notice work.
+  for (const Stopwatch warming; warming.seconds() < warm_up_seconds;) program.dispatch(workload.groups, arguments);
+  if (setup.peer != nullptr) setup.peer->dispatch();
+
+  // The two take turns, so that a busy spell of the machine slows both.
   result.seconds = std::numeric_limits<double>::infinity();
   double peer_seconds = result.seconds;
-  for (std::uint64_t round = 0; round <= setup.repeat; ++round) {
+  for (std::uint64_t round = 0; round < setup.repeat; ++round) {
     output.zero();
-    const double ours = program.dispatch(workload.groups, arguments);
-    const double theirs = setup.peer != nullptr ? setup.peer->dispatch() : 0;
-    if (round == 0) continue;
-    result.seconds = std::min(result.seconds, ours);
-    peer_seconds = std::min(peer_seconds, theirs);
+    result.seconds = std::min(result.seconds, program.dispatch(workload.groups, arguments));
+    if (setup.peer != nullptr) peer_seconds = std::min(peer_seconds, setup.peer->dispatch());
   }
 
   if (setup.peer != nullptr) {

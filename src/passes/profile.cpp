@@ -55,7 +55,7 @@ Profile parse_profile(std::string_view text) {
   Profile profile = {.execution = Execution::Shader};
   for (const Feature& feature : features) profile.*feature.member = false;
   add(profile, text);
-  if ((profile.keeps_subnormals || profile.keeps_subnormal_sums) && profile.flushes_subnormals)
+  if (profile.keeps_subnormals && profile.flushes_subnormals)
     throw Error(ErrorKind::BadInput, "no device both keeps subnormals and flushes them; name one of the two");
   return profile;
 }

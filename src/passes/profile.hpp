@@ -32,11 +32,9 @@ struct Profile {
   bool f32 = true;
   /// Every exact f32 operation is also exact on subnormals.
   bool keeps_subnormals = true;
-  /// At least fadd, fsub and fmul are. NVIDIA's Vulkan driver is so when a shader asks to round to even.
-  bool keeps_subnormal_sums = true;
   /// Every exact f32 operation treats subnormals just as `Denormals::Flush` says, but for floor, ceil and the
-  /// conversions to and from f64. Wherever none of these three features speaks, a subnormal operand or a result below
-  /// 2^-126 may or may not count as a zero of its sign.
+  /// conversions to and from f64. In those, and everywhere with neither this nor the last, a subnormal operand or a
+  /// result below 2^-126 may or may not count as a zero of its sign.
   bool flushes_subnormals = false;
   bool fma = true;  ///< The f32 fma is fused.
   /// The f32 fdiv is exact. If not, it may remain in a lowered kernel as a first guess, on which no bit depends.
@@ -71,7 +69,6 @@ struct Feature {
 inline constexpr auto features = std::to_array<Feature>({
     {"f32", &Profile::f32},
     {"keeps-subnormals", &Profile::keeps_subnormals},
-    {"keeps-subnormal-sums", &Profile::keeps_subnormal_sums},
     {"flushes-subnormals", &Profile::flushes_subnormals},
     {"fma", &Profile::fma},
     {"division", &Profile::division},

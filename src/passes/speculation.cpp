@@ -88,18 +88,11 @@ class Speculation::Planner {
   void scan_loop(const Instruction& loop) {
     const Region& body = loop.regions[0];
     const Values& next = body.instructions.back().operands;
-    const auto needs_grid = [&](Value parameter) {
-      return !facts_.keeps_sums() || any_instruction(body, [&](const Instruction& step) {
-        return std::ranges::count(step.operands, parameter) != 0 && facts_.is_at_risk(step);
-      });
-    };
-    for (const Value parameter : body.parameters)
-      derived_[parameter] = needs_grid(parameter) ? Grid{-126, -126} : Grid{};
+    for (const Value parameter : body.parameters) derived_[parameter] = {-126, -126};
     scan(body.instructions);
     for (std::size_t i = 0; i < body.parameters.size(); ++i) {
       const Value parameter = body.parameters[i];
-      if (facts_.kernel_.type(parameter) != Type::F32 || plan_.thresholds.contains(parameter) || !needs_grid(parameter))
-        continue;
+      if (facts_.kernel_.type(parameter) != Type::F32 || plan_.thresholds.contains(parameter)) continue;
       if (body.instructions.back().op == Op::Yield && grid(next[i]).step < -126) {
         test(parameter);
       } else if (grid(loop.operands[i]).step < -126) {
@@ -210,6 +203,8 @@ void Speculation::find_stretches(const Region& region) {
     } else {
       if (first == nullptr) first = &instruction;
       stretches_[first] = {first, &instruction + 1};
+      // A power is often tiny, as a highlight is away from its centre. Then only what follows it has to run again.
+      if (instruction.op == Op::Pow) first = nullptr;
     }
   }
 }
@@ -219,7 +214,6 @@ bool Speculation::is_at_risk(const Instruction& instruction) const {
   if (!is_on_grid(op) && op != Op::FNeg && op != Op::FAbs) return false;
   const Typing typing = kernel_.typing(instruction);
   if (typing.operand != Type::F32 || !is_native(op, typing, profile_)) return false;
-  if ((op == Op::FAdd || op == Op::FSub || op == Op::FMul) && keeps_sums()) return false;
   if (op == Op::FNe && instruction.operands[0] == instruction.operands[1]) return false;
   return !is_safe(op, grids_of(instruction.operands, [&](Value value) { return grid(value); }));
 }

@@ -42,10 +42,6 @@ class Speculation {
  private:
   class Planner;
 
-  [[nodiscard]] bool keeps_sums() const {
-    return profile_.keeps_subnormal_sums && kernel_.denormals == Denormals::Preserve;
-  }
-
   void survey(const Region& region);
   void find_barrier_conditions(const Region& region);
   void find_stretches(const Region& region);

@@ -28,7 +28,6 @@ inline constexpr auto float_devices = std::to_array<FloatDevice>({
     {"FlushesAndGuesses", "double,flushes-subnormals,f16,f64-division,f64-square-root", Denormals::Flush},
     {"FlushesButConverts", "double,flushes-subnormals", Denormals::Flush, true},
     {"FlushesAndDivides", "f32,flushes-subnormals,division,square-root,i64,i64-conversions", Denormals::Flush},
-    {"KeepsOnlySums", "double,keeps-subnormal-sums,division", Denormals::Flush},
     {"KeepsUnfused", "f32,keeps-subnormals,division,square-root,f64,f64-division,i64", Denormals::Preserve},
     {"KeepsAndGuesses", "float,keeps-subnormals", Denormals::Preserve},
 });
@@ -62,19 +61,10 @@ class FloatModel : public Rewriter {
     if (kind(op) == Kind::Elementary ||
         (kind(op) == Kind::Arithmetic && !is_native(op, in.typing(instruction), profile_)))
       lack(op);
-    const bool is_sum = op == FAdd || op == FSub || op == FMul;
-    const bool is_rounding = op == Floor || op == Ceil;
-    if (is_single && (is_sum ? profile_.keeps_subnormal_sums : is_rounding && device_.converts_subnormals))
-      return give(through_f64(op, x));
+    if ((op == Floor || op == Ceil) && is_single && device_.converts_subnormals)
+      return give(b.convert(FConvert, Type::F32, b(op, unflushed(x[0], b.convert(FConvert, Type::F64, x[0])))));
     copy(instruction, x);
     if (op == FConvert && device_.converts_subnormals) give(unflushed(x[0], mapped(instruction.result())));
-  }
-
-  /// The operation with subnormals kept.
-  Value through_f64(Op op, Values x) {
-    for (Value& operand : x) operand = unflushed(operand, b.convert(Op::FConvert, Type::F64, operand));
-    const Value wide = b.apply(op, x);
-    return unflushed(wide, b.convert(Op::FConvert, Type::F32, wide));
   }
 
   /// Mends a conversion between f32 and f64. A subnormal's bits count units of 2^-149.

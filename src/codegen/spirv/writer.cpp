@@ -61,7 +61,6 @@ class Writer {
     using Mode = spv::ExecutionMode;
     set(controls.keeps_special_values, Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve);
     set(controls.keeps_subnormals, Capability::DenormPreserve, Mode::DenormPreserve);
-    set(controls.rounds_to_even, Capability::RoundingModeRTE, Mode::RoundingModeRTE);
   }
 
   /// Gives a function that has floats a zero that the driver cannot see through.

@@ -8,11 +8,11 @@
 
 namespace samebits::codegen::spirv {
 
-/// The execution modes to ask for, for the floats of one width.
+/// The execution modes to ask for, for the floats of one width. RoundingModeRTE is not among them: with it, NVIDIA's
+/// driver keeps some subnormals and flushes others. The probe finds how a device rounds unasked.
 struct FloatControls {
   bool keeps_special_values = false;  ///< Infinities, NaNs and the signs of zeros.
   bool keeps_subnormals = false;
-  bool rounds_to_even = false;
 };
 
 /// By default, nothing is assumed of the program that loads the shader.

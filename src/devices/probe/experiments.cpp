@@ -1,8 +1,6 @@
 // The list of experiments: each operation by itself, and then each identity that compilers are known to apply.
 #include "devices/probe/experiments.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 
@@ -60,6 +58,9 @@ constexpr auto others = std::to_array<Experiment>({
     {&Profile::i64_conversions, Type::I64, "a utof:f32"},
     {&Profile::i64_conversions, Type::F32, "a ftos:i64"},
     {&Profile::i64_conversions, Type::F32, "a ftou:i64"},
+    {&Profile::i64_conversions, Type::F32, "a ftou:i64 wrap:i32"},
+    {&Profile::i64_conversions, Type::F32, "a ftou:i64 wrap:i16 zext:i32"},
+    {&Profile::i64_conversions, Type::F64, "a ftos:i64 wrap:i32"},
     {&Profile::i64_conversions, Type::I64, "a stof:f64"},
     {&Profile::i64_conversions, Type::I64, "a utof:f64"},
     {&Profile::i64_conversions, Type::F64, "a ftos:i64"},
@@ -203,21 +204,10 @@ Expectation expect(const Experiment& experiment, const Trial& operands) {
 }
 
 std::optional<Bits> promise_of(Feature mode, const Experiment& experiment, const Expectation& expected) {
-  const auto uses = [&](Op op) {
-    return fmt::format(" {} ", experiment.expression).find(fmt::format(" {} ", name(op))) != std::string::npos;
-  };
-  if (mode == &Profile::flushes_subnormals) {
-    const bool is_exempt = experiment.feature == &Profile::f64 || uses(Op::Floor) || uses(Op::Ceil);
-    return is_exempt ? std::nullopt : std::optional(expected.flushed);
-  }
-  const bool only_sums = experiment.feature == &Profile::f32 &&
-                         std::ranges::none_of(ir::operations(),
-                                              [&](const ir::Operation& row) {
-                                                return row.kind == ir::Kind::Arithmetic && row.op != Op::FAdd &&
-                                                       row.op != Op::FSub && row.op != Op::FMul && uses(row.op);
-                                              }) &&
-                         (uses(Op::FAdd) || uses(Op::FSub) || uses(Op::FMul));
-  return mode == &Profile::keeps_subnormals || only_sums ? std::optional(expected.kept) : std::nullopt;
+  if (mode == &Profile::keeps_subnormals) return expected.kept;
+  const std::string_view expression = experiment.expression;
+  const bool is_exempt = experiment.feature == &Profile::f64 || expression == "a floor" || expression == "a ceil";
+  return is_exempt ? std::nullopt : std::optional(expected.flushed);
 }
 
 }  // namespace samebits::devices::probe

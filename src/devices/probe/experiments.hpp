@@ -40,8 +40,8 @@ struct Expectation {
 Expectation expect(const Experiment& experiment, const Trial& operands);
 
 /// The features that say what becomes of subnormals.
-inline constexpr std::array subnormal_modes = {
-    &passes::Profile::keeps_subnormals, &passes::Profile::keeps_subnormal_sums, &passes::Profile::flushes_subnormals};
+inline constexpr std::array subnormal_modes = {&passes::Profile::keeps_subnormals,
+                                               &passes::Profile::flushes_subnormals};
 
 /// What one of those promises of a result that meets a subnormal, if anything.
 std::optional<ir::Bits> promise_of(Feature mode, const Experiment& experiment, const Expectation& expected);

@@ -62,8 +62,8 @@ void add_consequences(Faults& faults) {
     for (const Feature feature : dependents)
       if (faults.has(base)) faults.add(feature, faults[base]);
   };
-  needs(&P::f32, {&P::keeps_subnormals, &P::keeps_subnormal_sums, &P::flushes_subnormals, &P::fma, &P::division,
-                  &P::square_root, &P::rsqrt_estimate, &P::f16, &P::f64, &P::i64_conversions});
+  needs(&P::f32, {&P::keeps_subnormals, &P::flushes_subnormals, &P::fma, &P::division, &P::square_root,
+                  &P::rsqrt_estimate, &P::f16, &P::f64, &P::i64_conversions});
   needs(&P::i64, {&P::f64, &P::i64_conversions, &P::i64_atomics});
   needs(&P::f64, {&P::f64_fma, &P::f64_division, &P::f64_square_root});
 }

@@ -50,10 +50,8 @@ std::optional<Hardware> describe(const Loader& vk, VkPhysicalDevice handle) {
       fmt::format("vulkan {} {:x} {:x} {:x} {:02x} {:02x}", hardware.info.description, device.vendorID, device.deviceID,
                   device.driverVersion, fmt::join(v11.driverUUID, ""), fmt::join(device.pipelineCacheUUID, ""));
   hardware.largest_allocation = std::min(v11.maxMemoryAllocationSize, has_v13 ? v13.maxBufferSize : UINT64_MAX);
-  hardware.f32_controls = {v12.shaderSignedZeroInfNanPreserveFloat32 != 0, v12.shaderDenormPreserveFloat32 != 0,
-                           v12.shaderRoundingModeRTEFloat32 != 0};
-  hardware.f64_controls = {v12.shaderSignedZeroInfNanPreserveFloat64 != 0, v12.shaderDenormPreserveFloat64 != 0,
-                           v12.shaderRoundingModeRTEFloat64 != 0};
+  hardware.f32_controls = {v12.shaderSignedZeroInfNanPreserveFloat32 != 0, v12.shaderDenormPreserveFloat32 != 0};
+  hardware.f64_controls = {v12.shaderSignedZeroInfNanPreserveFloat64 != 0, v12.shaderDenormPreserveFloat64 != 0};
   hardware.has_several_subgroup_sizes = v13.minSubgroupSize != v13.maxSubgroupSize;
   hardware.cuts_loops_short = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
 

@@ -74,17 +74,17 @@ std::uint64_t workgroup_bytes(const ir::Kernel& kernel) {
   return bytes;
 }
 
-Shader build(const ir::Kernel& kernel, const Hardware& hardware, const FloatMode& mode) {
+Shader build(const ir::Kernel& kernel, const Hardware& hardware, const passes::Profile& profile) {
   const VkPhysicalDeviceLimits& limits = hardware.limits;
   const std::uint32_t most_invocations =
       std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
   check_limit(hardware, "invocations in a workgroup", kernel.invocations(), most_invocations);
-  const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routine, mode.profile);
+  const passes::Lowered lowered = passes::lower(kernel, frontend::builtin_routine, profile);
   check_limit(hardware, "bytes of workgroup memory", workgroup_bytes(lowered.kernel),
               limits.maxComputeSharedMemorySize);
 
   Hosted hosted = host(lowered.kernel, hardware);
-  const codegen::spirv::Options options{.is_hosted = true, .f32 = mode.controls, .f64 = hardware.f64_controls};
+  const codegen::spirv::Options options{.is_hosted = true, .f32 = hardware.f32_controls, .f64 = hardware.f64_controls};
   Shader shader{codegen::spirv::write(hosted.kernel, options), std::move(hosted.interface), lowered.gang_lanes != 0};
   check_limit(hardware, "bindings", shader.bindings(),
               std::min({limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers,
@@ -166,12 +166,12 @@ class VulkanProgram final : public Program {
 }  // namespace
 
 std::unique_ptr<Program> make_program(const Gpu& gpu, const Allocator& allocator, const ir::Kernel& kernel,
-                                      const FloatMode& mode, const Cache& cache) {
-  const std::string features = to_string(mode.profile);
+                                      const passes::Profile& profile, const Cache& cache) {
+  const std::string features = to_string(profile);
   const std::string text = ir::print(kernel);
   const Cache::Key key = {gpu.hardware.identity, features, text};
   const std::optional<std::string> kept = cache.load(key);
-  Shader shader = kept ? Shader::from_record(*kept) : build(kernel, gpu.hardware, mode);
+  Shader shader = kept ? Shader::from_record(*kept) : build(kernel, gpu.hardware, profile);
   auto program = std::make_unique<VulkanProgram>(gpu, allocator, shader);
   if (!kept) cache.store(key, shader.record());
   return program;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "devices/probe/probe.hpp"
 #include "devices/vulkan/program.hpp"
@@ -15,10 +14,16 @@ namespace {
 class VulkanDevice final : public Device {
  public:
   explicit VulkanDevice(std::uint32_t index)
-      : gpu_(find_hardware(index)), strict_(measure("strict", gpu_.hardware.f32_controls)) {}
+      : gpu_(find_hardware(index)),
+        profile_(probe::find_profile({.device = *this,
+                                      .identity = gpu_.hardware.identity,
+                                      .offered = gpu_.hardware.offered,
+                                      .compile = [this](const ir::Kernel& kernel, const passes::Profile& profile) {
+                                        return make_program(gpu_, allocator_, kernel, profile, {});
+                                      }})) {}
 
   [[nodiscard]] DeviceInfo info() const override {
-    return {gpu_.hardware.info.name, gpu_.hardware.info.description, to_string(strict_.profile)};
+    return {gpu_.hardware.info.name, gpu_.hardware.info.description, to_string(profile_)};
   }
 
   [[nodiscard]] std::unique_ptr<Memory> allocate(std::size_t bytes) const override {
@@ -26,30 +31,13 @@ class VulkanDevice final : public Device {
   }
 
   [[nodiscard]] std::unique_ptr<Program> compile(const ir::Kernel& kernel, const Cache& cache) const override {
-    return make_program(gpu_, allocator_, kernel, mode_for(kernel), cache);
+    return make_program(gpu_, allocator_, kernel, profile_, cache);
   }
 
  private:
-  [[nodiscard]] FloatMode measure(const char* name, codegen::spirv::FloatControls controls) const {
-    const auto compile = [&](const ir::Kernel& kernel, const passes::Profile& profile) {
-      return make_program(gpu_, allocator_, kernel, {controls, profile}, {});
-    };
-    return {controls, probe::find_profile({*this, gpu_.hardware.identity + name, gpu_.hardware.offered, compile})};
-  }
-
-  /// A driver that keeps subnormals when it is asked for IEEE 754 may flush them when it is not, which is then free.
-  [[nodiscard]] const FloatMode& mode_for(const ir::Kernel& kernel) const {
-    if (kernel.denormals == ir::Denormals::Preserve || !strict_.profile.keeps_subnormal_sums) return strict_;
-    std::call_once(is_lax_measured_,
-                   [&] { lax_ = measure("lax", {.keeps_special_values = strict_.controls.keeps_special_values}); });
-    return lax_.profile.flushes_subnormals ? lax_ : strict_;
-  }
-
   Gpu gpu_;
   Allocator allocator_{gpu_};
-  FloatMode strict_;
-  mutable FloatMode lax_;
-  mutable std::once_flag is_lax_measured_;
+  passes::Profile profile_;
 };
 
 /// The files through which drivers reach a GPU: Linux's own, NVIDIA's, and those of Windows' subsystem.
