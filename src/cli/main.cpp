@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "cli/command.hpp"
@@ -77,6 +78,8 @@ int fail(ErrorKind kind, const char* prefix, const char* message) {
 int main(int argc, char** argv) {
   using samebits::ErrorKind;
   using samebits::cli::fail;
+  // We order Vulkan's devices ourselves, and Mesa's layer for that prints errors wherever there is no desktop.
+  setenv("NODEVICE_SELECT", "1", 0);
   try {
     samebits::cli::run(argc, argv);
     return 0;

@@ -15,8 +15,8 @@ constexpr std::uint64_t cost_of_skipping = 10;
 
 class Linearization : public Rewriter {
  public:
-  Linearization(const Kernel& kernel, Lockstep lockstep, bool avoids_races)
-      : Rewriter(kernel), lockstep_(lockstep), avoids_races_(avoids_races), facts_(in, lockstep) {}
+  Linearization(const Kernel& kernel, Lockstep lockstep)
+      : Rewriter(kernel), lockstep_(lockstep), facts_(in, lockstep) {}
 
  private:
   /// A construct that is being rewritten.
@@ -190,7 +190,7 @@ class Linearization : public Rewriter {
   /// Any load is safe. Those from a binding are masked to spare the memory, unless that would make them varying.
   [[nodiscard]] bool needs_mask(const Instruction& access) const {
     const Memory& memory = in[access.attributes.memory];
-    if (avoids_races_ && memory.is_writable() && memory.space != Space::Private) return true;
+    if (lockstep_ == Lockstep::Collectives && memory.is_writable() && memory.space != Space::Private) return true;
     return access.op != Op::Load || (is_binding(memory.space) && !facts_.is_uniform(access.operands[0]));
   }
 
@@ -233,7 +233,6 @@ class Linearization : public Rewriter {
   }
 
   const Lockstep lockstep_;
-  const bool avoids_races_;
   const Uniformity facts_;
   std::unordered_map<Label, Frame> frames_;
   Value mask_ = {};
@@ -251,8 +250,6 @@ class Linearization : public Rewriter {
 
 }  // namespace
 
-Kernel linearize(const Kernel& kernel, Lockstep lockstep, bool avoids_races) {
-  return Linearization(kernel, lockstep, avoids_races).run();
-}
+Kernel linearize(const Kernel& kernel, Lockstep lockstep) { return Linearization(kernel, lockstep).run(); }
 
 }  // namespace samebits::passes

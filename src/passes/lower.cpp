@@ -44,20 +44,16 @@ Kernel lower_arithmetic(const Kernel& k, const Library& routines, const Profile&
 }
 
 /// Makes every invocation take part in each barrier and subgroup operation, the inactive ones under a mask.
-Kernel gather_in_gangs(Kernel k, std::uint32_t lanes, bool pads, Execution execution) {
-  const bool avoids_races = execution == Execution::Shader;
-  k = tidy(lower_queries(zero_memory(k), lanes, pads));
-  if (holds(k.body, Kind::Workgroup)) k = clean_up(linearize(k, Lockstep::Barriers, avoids_races));
+Kernel gather_in_gangs(Kernel k) {
+  if (holds(k.body, Kind::Workgroup)) k = clean_up(linearize(k, Lockstep::Barriers));
   if (!holds(k.body, Kind::Subgroup)) return k;
-  return expand_reductions(clean_up(linearize(k, Lockstep::SubgroupOperations, avoids_races)));
+  return expand_reductions(clean_up(linearize(k, Lockstep::SubgroupOperations)));
 }
 
-/// Likewise where there are no gangs, and the whole workgroup must stand in for them.
+/// Likewise for a shader. Vulkan promises that a subgroup is together only where its whole workgroup is.
 Kernel gather_in_workgroup(Kernel k) {
-  k = tidy(zero_memory(k));
-  if (holds(k.body, Kind::Workgroup) || holds(k.body, Kind::Subgroup))
-    k = clean_up(linearize(k, Lockstep::Collectives, /*avoids_races=*/true));
-  return tidy(emulate_subgroups(k));
+  if (!holds(k.body, Kind::Workgroup) && !holds(k.body, Kind::Subgroup)) return k;
+  return clean_up(linearize(k, Lockstep::Collectives));
 }
 
 Lowered lower_shader(const Kernel& kernel, const Library& routines, Profile profile, Images images) {
@@ -65,8 +61,9 @@ Lowered lower_shader(const Kernel& kernel, const Library& routines, Profile prof
   Kernel k = optimize(legalize_preamble(kernel, profile), 4096);
   const bool has_fixed_size = std::ranges::all_of(k.workgroup_size, [&](Value side) { return k.is_constant(side); });
   const bool has_gangs = profile.subgroups && has_fixed_size && holds(k.body, Kind::Subgroup);
-  k = has_gangs ? gather_in_gangs(std::move(k), subgroup_size, true, profile.execution)
-                : gather_in_workgroup(std::move(k));
+  k = zero_memory(k);
+  k = gather_in_workgroup(tidy(has_gangs ? lower_queries(k, subgroup_size, true) : k));
+  k = tidy(has_gangs ? expand_reductions(k) : emulate_subgroups(k));
   k = lower_arithmetic(k, routines, profile);
 
   k = group_accesses(tidy(check_bounds(k, subgroup_size, images)));
@@ -96,7 +93,7 @@ Lowered lower(const Kernel& kernel, const Library& routines, const Profile& prof
   const std::uint32_t lanes = choose_gang_lanes(k, profile);
   const std::uint32_t gangs = (k.invocations() + lanes - 1) / lanes;
   const bool pads = has_lanes || has_subgroups;
-  k = gather_in_gangs(std::move(k), lanes, pads, profile.execution);
+  k = gather_in_gangs(tidy(lower_queries(zero_memory(k), lanes, pads)));
   k = lower_arithmetic(k, routines, profile);
 
   if (has_lanes) k = clean_up(linearize(k, Lockstep::Everything));

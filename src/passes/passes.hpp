@@ -36,9 +36,9 @@ enum class Lockstep : std::uint8_t {
   Everything,          ///< Each gang goes through all constructs together.
 };
 
-/// Replaces divergent branches by masks. It leaves variables behind for `promote_variables`. Unless it
-/// `avoids_races`, an inactive invocation may load what another is storing, and ignore it.
-ir::Kernel linearize(const ir::Kernel& kernel, Lockstep lockstep, bool avoids_races = false);
+/// Replaces divergent branches by masks. It leaves variables behind for `promote_variables`. Except under
+/// Lockstep::Collectives, an inactive invocation may load what another is storing, and ignore it.
+ir::Kernel linearize(const ir::Kernel& kernel, Lockstep lockstep);
 
 /// Spells out reduce and scan as shuffles. Every lane must take part in each.
 ir::Kernel expand_reductions(const ir::Kernel& kernel);

@@ -23,10 +23,10 @@ Id Code::built_in(spv::BuiltIn which, std::uint32_t axis) {
   return word(OpCompositeExtract, {(*this)(OpLoad, type, {module.input(which, type)}), axis});
 }
 
-Id Code::function(Id result, const Words& parameters, const std::function<Words(const Words&)>& body) {
+Id Code::function(Id result, const Words& parameters, const std::function<Words(const Words&)>& body,
+                  spv::FunctionControlMask control) {
   const Id id = module.new_id();
-  perform(OpFunction,
-          {result, id, spv::FunctionControlMask::MaskNone, module.declare(OpTypeFunction, {result, parameters})});
+  perform(OpFunction, {result, id, control, module.declare(OpTypeFunction, {result, parameters})});
   Words arguments;
   for (const Id type : parameters) perform(OpFunctionParameter, {type, arguments.emplace_back(module.new_id())});
   start(module.new_id());

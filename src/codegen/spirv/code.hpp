@@ -31,7 +31,8 @@ class Code {
   Id built_in(spv::BuiltIn which, std::uint32_t axis);
 
   /// `body` takes the parameters, and returns the result if there is one.
-  Id function(Id result, const Words& parameters, const std::function<Words(const Words&)>& body);
+  Id function(Id result, const Words& parameters, const std::function<Words(const Words&)>& body,
+              spv::FunctionControlMask control = spv::FunctionControlMask::MaskNone);
   Words branch(Id condition, const Words& types, const Fill& then, const Fill& otherwise);
   /// Does `then` if the condition holds, and otherwise gives zeros. A constant `true` makes no branch.
   Words when(Id condition, const Words& types, const Fill& then);

@@ -83,14 +83,30 @@ class Writer {
     return module_.declare(types.empty() ? OpTypeVoid : OpTypeStruct, {types});
   }
 
+  /// Many copies of a routine crowd the instruction cache, but a call slows down a loop even if it is never made.
+  [[nodiscard]] bool stays_a_call(const ir::Routine& routine) const {
+    const auto calls_it = [&](const Instruction& each) {
+      return each.op == Op::Call && &kernel_[each.attributes.routine] == &routine;
+    };
+    int calls = 0;
+    const bool is_in_loop = any_instruction(kernel_.body, [&](const Instruction& each) {
+      calls += calls_it(each) ? 1 : 0;
+      return each.op == Op::Loop && any_instruction(each.regions[0], calls_it);
+    });
+    return options_.has_real_calls && !is_in_loop && calls >= 8;
+  }
+
   Id write(const ir::Routine& routine) {
     const Id type = result_type(routine);
-    const Id id = code_.function(type, scalars_.holders(routine.body.parameters), [&](const Words& arguments) {
-      scalars_.bind(routine.body.parameters, arguments);
-      hide_constants(routine.body);
-      const Words results = write(routine.body);
-      return results.size() > 1 ? Words{code_(OpCompositeConstruct, type, {results})} : results;
-    });
+    const Id id = code_.function(
+        type, scalars_.holders(routine.body.parameters),
+        [&](const Words& arguments) {
+          scalars_.bind(routine.body.parameters, arguments);
+          hide_constants(routine.body);
+          const Words results = write(routine.body);
+          return results.size() > 1 ? Words{code_(OpCompositeConstruct, type, {results})} : results;
+        },
+        stays_a_call(routine) ? spv::FunctionControlMask::DontInline : spv::FunctionControlMask::MaskNone);
     module_.name(id, routine.name);
     return id;
   }

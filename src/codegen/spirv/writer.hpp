@@ -20,6 +20,7 @@ struct Options {
   /// The host promises that storage buffers are padded to a multiple of 16 bytes, that none is empty or overlaps one
   /// that is written, and that the kernel has push constants whose first word is zero.
   bool is_hosted = false;
+  bool has_real_calls = false;  ///< The driver can be asked not to inline a routine.
   FloatControls f32 = {};
   FloatControls f64 = {};
 };

@@ -53,6 +53,7 @@ std::optional<Hardware> describe(const Loader& vk, VkPhysicalDevice handle) {
   hardware.f32_controls = {v12.shaderSignedZeroInfNanPreserveFloat32 != 0, v12.shaderDenormPreserveFloat32 != 0};
   hardware.f64_controls = {v12.shaderSignedZeroInfNanPreserveFloat64 != 0, v12.shaderDenormPreserveFloat64 != 0};
   hardware.has_several_subgroup_sizes = v13.minSubgroupSize != v13.maxSubgroupSize;
+  hardware.has_real_calls = v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   hardware.cuts_loops_short = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
 
   constexpr VkSubgroupFeatureFlags operations =

@@ -28,6 +28,7 @@ struct Hardware {
   bool has_several_subgroup_sizes = false;
   /// See devices/cut_loops.hpp.
   bool cuts_loops_short = false;
+  bool has_real_calls = false;  ///< It is known to obey DontInline. SwiftShader fails on a call that is not inlined.
 
   [[nodiscard]] bool is_processor() const { return type == VK_PHYSICAL_DEVICE_TYPE_CPU; }
 };

@@ -84,7 +84,10 @@ Shader build(const ir::Kernel& kernel, const Hardware& hardware, const passes::P
               limits.maxComputeSharedMemorySize);
 
   Hosted hosted = host(lowered.kernel, hardware);
-  const codegen::spirv::Options options{.is_hosted = true, .f32 = hardware.f32_controls, .f64 = hardware.f64_controls};
+  const codegen::spirv::Options options{.is_hosted = true,
+                                        .has_real_calls = hardware.has_real_calls,
+                                        .f32 = hardware.f32_controls,
+                                        .f64 = hardware.f64_controls};
   Shader shader{codegen::spirv::write(hosted.kernel, options), std::move(hosted.interface), lowered.gang_lanes != 0};
   check_limit(hardware, "bindings", shader.bindings(),
               std::min({limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers,
