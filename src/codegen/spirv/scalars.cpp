@@ -77,6 +77,13 @@ Id Scalars::as_real(ir::Value value) {
   return code_(OpBitcast, module_.real(), {(*this)[value]});
 }
 
+/// By halves, because Mesa 22 compares the result of an OpSConvert with a constant wrongly.
+Id Scalars::sign_extended(Id word) {
+  const Id high = code_.word(OpShiftRightArithmetic, {word, module_.number(31)});
+  return code_(OpBitcast, module_.holder(Type::I64),
+               {code_(OpCompositeConstruct, module_.vector(module_.word(), 2), {word, high})});
+}
+
 /// The packing functions convert f16 with no capability.
 Id Scalars::convert_float(ir::Value value, Type to) {
   const Id pair = module_.vector(module_.real(), 2);
@@ -173,7 +180,7 @@ Id Scalars::result_of(const ir::Instruction& instruction) {
     case Op::Select:     return bits(OpSelect);
     case Op::Bitcast:    return recast(OpBitcast);
     case Op::ZExt:       return recast(OpUConvert);
-    case Op::SExt:       return bits(OpSConvert);
+    case Op::SExt:       return sign_extended((*this)[x[0]]);
     case Op::Wrap:       return to == Type::I32 ? bits(OpUConvert)
                                                 : code_(OpBitwiseAnd, type, {(*this)[x], module_.number(all_ones(to))});
     case Op::FNeg:       return real(OpFNegate);

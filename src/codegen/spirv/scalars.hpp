@@ -31,6 +31,7 @@ class Scalars {
   void declare(const ir::Specialization& constant);
   Id hidden(ir::Type type, ir::Bits bits);
   Id as_real(ir::Value value);
+  Id sign_extended(Id word);
   Id convert_float(ir::Value value, ir::Type to);
   Id unsigned_to_f32(Id x);
   Id result_of(const ir::Instruction& instruction);

@@ -54,6 +54,8 @@ constexpr auto others = std::to_array<Experiment>({
     {&Profile::i64,             Type::I64, "a b c lshr udiv a c b lshr urem xor"},
     {&Profile::i64,             Type::I64, "a b c ashr sdiv"},
     {&Profile::i64,             Type::I64, "a b slt a c umin b c smax select c shl"},
+    {&Profile::i64,             Type::I64, "a wrap:i32 sext:i64 2 slt"},
+    {&Profile::i64,             Type::I64, "-30162 a wrap:i32 sext:i64 sle"},
     {&Profile::i64_conversions, Type::I64, "a stof:f32"},
     {&Profile::i64_conversions, Type::I64, "a utof:f32"},
     {&Profile::i64_conversions, Type::F32, "a ftos:i64"},
@@ -79,7 +81,8 @@ Item interpret(const Experiment& experiment, const std::array<Item, 3>& operands
     const std::string_view word = rest.substr(0, rest.find(' '));
     rest.remove_prefix(std::min(word.size() + 1, rest.size()));
     if (double number = 0; std::from_chars(word.begin(), word.end(), number).ec == std::errc()) {
-      stack.push_back(constant(ir::from_double(experiment.type, number)));
+      stack.push_back(constant(is_float(experiment.type) ? ir::from_double(experiment.type, number)
+                                                         : static_cast<Bits>(static_cast<std::int64_t>(number))));
     } else if (word.size() == 1) {
       stack.push_back(operands.at(word[0] - 'a'));
     } else {
