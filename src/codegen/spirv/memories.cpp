@@ -198,6 +198,10 @@ Id Memories::pointer(MemoryId id, Id element, std::uint32_t bytes, Id index) {
   const Space space = kernel_[id].space;
   const Id type = module_.pointer(storage_class(space), element);
   const auto only_variable = [&] { return declared_[ir::index(id)].views.begin()->second.variable; };
+  // This changes no index that is used. Without it, Mesa 22 miscompiles some loops over private arrays.
+  if (space == Space::Private)
+    index =
+        code_.word(GLSLstd450UMin, {index, code_.word(OpISub, {declared_[ir::index(id)].length, module_.number(1)})});
   if (!ir::is_binding(space)) return code_(OpAccessChain, type, {only_variable(), index});
   if (space != Space::Uniform)
     return code_(OpAccessChain, type, {buffer_view(id, element, bytes).variable, module_.number(0), index});
