@@ -21,8 +21,9 @@ class Device {
   /// The devices that are present, the fastest first.
   static std::vector<DeviceInfo> list();
 
-  /// Opens "reference", "cpu", "cuda[:N]", "vulkan[:N]" or "webgpu[:N]"; with no name, the fastest that is present. One that is absent is an
-  /// ErrorKind::Device, and no other takes its place. Each call opens a device of its own, with its own buffers.
+  /// Opens "reference", "cpu", "cuda[:N]", "vulkan[:N]" or "webgpu[:N]"; with no name, the fastest that is present. One
+  /// that is absent is an ErrorKind::Device, and no other takes its place. Each call opens a device of its own, with
+  /// its own buffers.
   static Device open(std::string_view name = {}, const DeviceOptions& options = {});
 
   [[nodiscard]] const DeviceInfo& info() const;
