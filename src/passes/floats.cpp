@@ -43,13 +43,12 @@ Kernel lower_floats(const Kernel& kernel, const Library& library, Profile profil
   // NaNs come first, because what follows looks at bits.
   Kernel k = mend_nans(lower_float_atomics(kernel));
   const bool keeps = kernel.denormals == Denormals::Preserve;
-  const bool needs_no_guards = profile.f32 && (keeps ? profile.keeps_subnormals : profile.flushes_subnormals);
-  if (needs_no_guards && profile.fma && profile.execution != Execution::Lanes) k = jam_loops(k);
   if (profile.f32 && !profile.keeps_subnormals) {
-    k = guard_subnormals(k, library, profile);
+    k = clean_up(guard_subnormals(k, library, profile));
   } else if (profile.f32 && !keeps) {
     k = flush_subnormals(k);
   }
+  if (profile.f32 && profile.fma && profile.execution != Execution::Lanes) k = jam_loops(k);
   // No f16 is near the subnormals of f32, and `guard_subnormals` has seen to the elementary functions as a whole.
   k = widen_halves(inline_elementary(k, library, profile, kernel.denormals));
   k = clean_up(erase_float_types(replace_missing_operations(k, library, profile), profile));

@@ -14,10 +14,10 @@ using enum Op;
 constexpr int digits = 24;
 
 /// Each of `step` and `least` says something of the other.
-Grid rounded(int step, int least, bool is_never_zero = false) {
+Grid rounded(int step, int least, bool is_never_zero = false, int most = 128) {
   step = std::clamp(std::max(step, least - (digits - 1)), -149, 127);
   least = std::clamp(std::max(least, step), -149, 127);
-  return {step, least, is_never_zero && least >= -126};
+  return {step, least, is_never_zero && least >= -126, std::min(most, 128)};
 }
 
 Grid exact_product(const Grid& x, const Grid& y) {
@@ -39,13 +39,15 @@ Grid Grid::of_constant(Bits bits) {
   const auto field = static_cast<int>((bits & infinity(Type::F32)) >> (digits - 1));
   if (field == 0) return (bits & ~sign_bit(Type::F32)) == 0 ? Grid{127, 127} : Grid{};
   const int exponent = field - 127;
-  return rounded(exponent - (digits - 1) + std::countr_zero(bits | smallest_normal(Type::F32)), exponent, true);
+  const int step = exponent - (digits - 1) + std::countr_zero(bits | smallest_normal(Type::F32));
+  return rounded(step, exponent, true, exponent + 1);
 }
 
-Grid Grid::above(int exponent) const { return rounded(step, std::max(least, exponent), is_never_zero); }
+Grid Grid::above(int exponent) const { return rounded(step, std::max(least, exponent), is_never_zero, most); }
 
 Grid Grid::joined(const Grid& other) const {
-  return {std::min(step, other.step), std::min(least, other.least), is_never_zero && other.is_never_zero};
+  return {std::min(step, other.step), std::min(least, other.least), is_never_zero && other.is_never_zero,
+          std::max(most, other.most)};
 }
 
 Grid result_grid(Op op, Type from, std::span<const Grid> x) {
@@ -57,6 +59,7 @@ Grid result_grid(Op op, Type from, std::span<const Grid> x) {
       const Grid product = exact_product(x[0], x[1]);
       return rounded(product.step, product.least, product.is_never_zero);
     }
+    case FDiv: return Grid{}.above(x[0].least - x[1].most);
     case FNeg:
     case FAbs: return x[0];
     case FMin:
@@ -65,9 +68,9 @@ Grid result_grid(Op op, Type from, std::span<const Grid> x) {
     case Floor:
     case Ceil:
     case Trunc:
-    case Round:
+    case Round: return {0, 0};
     case UToF:
-    case SToF: return {0, 0};
+    case SToF: return {.step = 0, .least = 0, .most = static_cast<int>(bit_width(from))};
     case FConvert: return from == Type::F16 ? Grid{-24, -24} : Grid{};
     case Sqrt: return Grid{}.above(x[0].least >> 1);
     case Rsqrt: return Grid{}.above(-64);

@@ -12,6 +12,7 @@ struct Grid {
   int step = -149;             ///< It is a multiple of 2^step...
   int least = -149;            ///< ...and at least 2^least in size.
   bool is_never_zero = false;  ///< Even if subnormals are flushed.
+  int most = 128;              ///< It is at most 2^most in size.
 
   [[nodiscard]] bool is_normal() const { return least >= -126; }
 

@@ -8,12 +8,22 @@
 
 #include "passes/floats.hpp"
 #include "passes/linker.hpp"
-#include "passes/speculation.hpp"
+#include "passes/tiles.hpp"
 
 namespace samebits::passes {
 namespace {
 
 using enum Op;
+
+/// An `if` that every round comes to, and that leaves the loop if its condition holds. There may be none.
+const Instruction* first_exit(const Instruction& loop) {
+  for (const Instruction& each : loop.regions[0].instructions) {
+    if (each.op != If) continue;
+    const Instruction& first = each.regions[0].instructions[0];
+    if (first.op == Break && first.attributes.label == loop.attributes.label) return &each;
+  }
+  return nullptr;
+}
 
 class Guarding : public Linker {
  public:
@@ -21,15 +31,22 @@ class Guarding : public Linker {
       : Linker(kernel, library, kernel.denormals),
         profile_(profile),
         facts_(kernel, profile),
-        flushes_alike_(profile.flushes_subnormals && kernel.denormals == Denormals::Flush) {}
+        flushes_alike_(profile.flushes_subnormals && kernel.denormals == Denormals::Flush),
+        tiles_(flushes_alike_ ? Tiles() : find_tiles(kernel, facts_, profile)) {}
 
  private:
   /// The native run of a stretch.
   struct Attempt {
     Plan plan;
     Address has_failed;
-    std::unordered_set<const Instruction*> doubted;  ///< Those that have added a test of their own.
+    std::unordered_set<const Instruction*> doubted = {};  ///< Those that have added a test of their own.
+    const Instruction* exit = nullptr;  ///< The `if` that also leaves the loop once a test has failed.
   };
+
+  void rewrite_body() override {
+    if (!tiles_.empty()) watch_.emplace(b);
+    Linker::rewrite_body();
+  }
 
   void rewrite(const Instruction& instruction) override {
     if (!is_in_stretch_ && !flushes_alike_) {
@@ -42,8 +59,11 @@ class Guarding : public Linker {
         return;
       }
     }
+    if (watch_) watch(instruction, *watch_);
     if (attempt_ && instruction.op == Loop) {
       attempt_loop(instruction);
+    } else if (attempt_ && &instruction == attempt_->exit) {
+      copy(instruction, {b(Or, mapped(instruction.operands[0]), has_failed())});
     } else if (attempt_ ? attempt_->plan.unsafe.contains(&instruction) : facts_.is_at_risk(instruction)) {
       rewrite_unsafe(instruction);
     } else if (is_off_grid(instruction)) {
@@ -54,16 +74,55 @@ class Guarding : public Linker {
     if (attempt_) test(instruction.results);
   }
 
+  /// A float atomic has made its array one of integers, so only stores write to a tile.
+  void watch(const Instruction& instruction, TileWatch& tiles) {
+    const Op op = instruction.op;
+    if (op == Store && tiles_.contains(instruction.attributes.memory)) {
+      const Value is_stored = mapped(instruction.operands[1]);
+      tiles.note(b(And, is_stored, is_tiny(mapped(instruction.operands[2]), strict_threshold)));
+    }
+    if (op == Fence || op == SubgroupBarrier || kind(op) == Kind::Workgroup) tiles.share();
+  }
+
   void speculate(Stretch stretch) {
     is_in_stretch_ = true;
-    attempt_ = {facts_.plan(stretch), b.variable("has_failed", Type::Bool)};
-    b.store(attempt_->has_failed, b.boolean(false));
-    for (const auto& [value, _] : attempt_->plan.thresholds)
-      if (is_known(value)) test({value});
-    visit(stretch);
-    const Attempt attempt = *std::exchange(attempt_, std::nullopt);
-    if (!attempt.plan.thresholds.empty() || !attempt.doubted.empty()) repeat(attempt, stretch);
+    Attempt attempt = {facts_.plan(stretch), b.variable("has_failed", Type::Bool)};
+    b.store(attempt.has_failed, b.boolean(false));
+    if (watch_ && stretch[0].op == Loop && reads_tiles(stretch[0], tiles_)) {
+      attempt_either(attempt, stretch[0], watch_->is_wary());
+      repeat(attempt, stretch);
+    } else {
+      make(attempt, stretch, tested_inputs(attempt));
+      if (!attempt.plan.thresholds.empty() || !attempt.doubted.empty()) repeat(attempt, stretch);
+    }
     is_in_stretch_ = false;
+  }
+
+  [[nodiscard]] Values tested_inputs(const Attempt& attempt) const {
+    Values inputs;
+    for (const auto& [value, _] : attempt.plan.thresholds)
+      if (is_known(value)) inputs.push_back(value);
+    return inputs;
+  }
+
+  void make(Attempt& attempt, Stretch stretch, const Values& inputs) {
+    attempt_ = &attempt;
+    test(inputs);
+    visit(stretch);
+    attempt_ = nullptr;
+  }
+
+  /// A loop over tiles has two attempts, so that one tiny value costs tests from then on, and not software.
+  void attempt_either(Attempt& wary, const Instruction& loop, Value is_wary) {
+    const Stretch stretch(&loop, 1);
+    Attempt trusting = {facts_.plan(stretch, tiles_), wary.has_failed};
+    const auto arm = [&](Attempt& attempt) {
+      return [&, inputs = tested_inputs(attempt)](Label) {
+        make(attempt, stretch, inputs);
+        b.yield(mapped(loop.results));
+      };
+    };
+    bind(loop.results, b.branch(is_wary, result_types(loop), arm(wary), arm(trusting)));
   }
 
   /// Only what depends on an operation at risk is repeated, so that indices stay plain to the analyses.
@@ -98,8 +157,10 @@ class Guarding : public Linker {
       bind(loop.attributes.label, label);
       bind(body.parameters, parameters);
       test(body.parameters);
-      if (!facts_.is_counted(loop))
-        b.when(b.load(Type::Bool, attempt_->has_failed), [&] { b.break_to(label, b.zeros(types)); });
+      if (!facts_.is_counted(loop)) {
+        attempt_->exit = first_exit(loop);
+        if (attempt_->exit == nullptr) b.when(has_failed(), [&] { b.break_to(label, b.zeros(types)); });
+      }
       visit(body.instructions);
     }));
   }
@@ -110,9 +171,8 @@ class Guarding : public Linker {
       if (thresholds.contains(value)) fail_if(is_tiny(mapped(value), thresholds.at(value)));
   }
 
-  void fail_if(Value condition) {
-    b.store(attempt_->has_failed, b(Or, b.load(Type::Bool, attempt_->has_failed), condition));
-  }
+  Value has_failed() { return b.load(Type::Bool, attempt_->has_failed); }
+  void fail_if(Value condition) { b.store(attempt_->has_failed, b(Or, has_failed(), condition)); }
 
   /// Whether 0 < |x| < 2^exponent. Doubling the bits drops the sign, and zero wraps around.
   Value is_tiny(Value x, int exponent) {
@@ -210,9 +270,11 @@ class Guarding : public Linker {
   const Profile& profile_;
   const Speculation facts_;
   const bool flushes_alike_;
+  const Tiles tiles_;
 
+  std::optional<TileWatch> watch_;
   bool is_in_stretch_ = false;
-  std::optional<Attempt> attempt_;
+  Attempt* attempt_ = nullptr;
   Stretch rest_;  // of the last stretch, which has been rewritten as a whole
 };
 

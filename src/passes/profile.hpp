@@ -23,8 +23,9 @@ enum class Execution : std::uint8_t {
 /// only together with the type itself.
 struct Profile {
   Execution execution = Execution::Threads;
-  std::uint32_t vector_lanes = 32;      ///< Of 32 bits each, in a vector register.
-  std::uint32_t vector_registers = 32;  ///< How many of those there are.
+  std::uint32_t vector_lanes = 32;        ///< Of 32 bits each, in a vector register.
+  std::uint32_t vector_registers = 32;    ///< How many of those there are.
+  std::uint32_t workgroup_bytes = 16384;  ///< Lowering adds memory for speed alone only while all of it fits in this.
 
   /// fadd, fsub, fmul, fneg, fabs, comparisons, roundings to an integer and conversions to and from i32 are exact
   /// wherever no operand and no result is subnormal: infinities, NaNs and the signs of zeros included. Moving an f32

@@ -8,9 +8,7 @@
 namespace samebits::passes {
 namespace {
 
-/// The threshold at which a test saves the most others: a product of two such values is on the grid of 2^-126.
-constexpr int strict_threshold = -40;
-/// Tests that fail less often. The last keeps no more than a sum normal.
+/// Tests that fail less often than the strict one. The last keeps no more than a sum normal.
 constexpr std::array lenient_thresholds = {-63, -80, -103};
 /// How many instructions may be gone through in search of those.
 constexpr std::size_t search_budget = 1 << 18;
@@ -53,8 +51,8 @@ Grid derive(const Kernel& kernel, const Joins& joins, const Instruction& instruc
 class Speculation::Planner {
  public:
   /// It adds strict tests to those that it is given.
-  Planner(const Speculation& facts, std::map<Value, int> tests)
-      : facts_(facts), plan_{.thresholds = std::move(tests)} {}
+  Planner(const Speculation& facts, const Tiles& tiles, std::map<Value, int> tests)
+      : facts_(facts), tiles_(tiles), plan_{.thresholds = std::move(tests)} {}
 
   Plan run(Stretch stretch) {
     scan(stretch);
@@ -81,6 +79,8 @@ class Speculation::Planner {
         plan_.unsafe.insert(&instruction);
       for (const Value result : instruction.results)
         derived_[result] = derive(facts_.kernel_, facts_.joins_, instruction, result, [&](Value v) { return grid(v); });
+      if (instruction.op == Op::Load && tiles_.contains(instruction.attributes.memory))
+        derived_[instruction.result()] = Grid{}.above(strict_threshold);
     }
   }
 
@@ -136,6 +136,7 @@ class Speculation::Planner {
   void test(Value value) { plan_.thresholds[value] = strict_threshold; }
 
   const Speculation& facts_;
+  const Tiles& tiles_;
   Plan plan_;
   std::unordered_map<Value, Grid> derived_;
 };
@@ -199,7 +200,7 @@ Stretch Speculation::stretch_from(const Instruction& first) const {
   return found == stretches_.end() ? Stretch() : found->second;
 }
 
-Plan Speculation::plan(Stretch stretch) const {
+Plan Speculation::plan(Stretch stretch, const Tiles& tiles) const {
   std::size_t size = 0;
   bool has_risk = false;
   for (const Instruction& instruction : stretch)
@@ -211,7 +212,7 @@ Plan Speculation::plan(Stretch stretch) const {
   if (!has_risk) return {};
 
   // A later test may have made an earlier one needless, or needlessly strict.
-  Plan best = Planner(*this, {}).run(stretch);
+  Plan best = Planner(*this, tiles, {}).run(stretch);
   std::size_t tries_left = search_budget / size;
   const auto weaken_each = [&](const auto& weaken) {
     for (const auto& [value, _] : std::map(best.thresholds)) {
@@ -219,7 +220,7 @@ Plan Speculation::plan(Stretch stretch) const {
       --tries_left;
       std::map<Value, int> tests = best.thresholds;
       weaken(tests, value);
-      Plan plan = Planner(*this, tests).run(stretch);
+      Plan plan = Planner(*this, tiles, tests).run(stretch);
       if (plan.thresholds == tests && plan.unsafe.size() <= best.unsafe.size()) best = std::move(plan);
     }
   };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,6 +18,12 @@ namespace samebits::passes {
 
 /// Adjacent instructions that have no effect and are left only at their end. A loop is a stretch by itself.
 using Stretch = std::span<const Instruction>;
+
+/// The threshold at which a test saves the most others: a product of two such values is on the grid of 2^-126.
+inline constexpr int strict_threshold = -40;
+
+/// Arrays whose values have all passed the strict test. See tiles.hpp.
+using Tiles = std::set<MemoryId>;
 
 /// If each tested value is zero or at least 2^threshold in size, all of a stretch but `unsafe` may run natively.
 struct Plan {
@@ -35,7 +42,7 @@ class Speculation {
 
   /// The stretch that starts at an instruction. It is empty if none does.
   [[nodiscard]] Stretch stretch_from(const Instruction& first) const;
-  [[nodiscard]] Plan plan(Stretch stretch) const;
+  [[nodiscard]] Plan plan(Stretch stretch, const Tiles& tiles = {}) const;
 
   /// Whether a loop runs as often whatever its floats are.
   [[nodiscard]] bool is_counted(const Instruction& loop) const;

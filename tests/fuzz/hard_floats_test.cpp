@@ -53,6 +53,10 @@ TEST_P(HardFloats, NearUnderflow) {
   for (std::uint64_t seed = first; seed < first + count; ++seed) check(fuzz::underflowing_case(seed, 8));
 }
 
+TEST_P(HardFloats, ThroughTiles) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) check(fuzz::tiled_case(seed, 8));
+}
+
 INSTANTIATE_TEST_SUITE_P(Devices, HardFloats, testing::Values("vulkan", "webgpu"),
                          [](const auto& info) { return info.param; });
 

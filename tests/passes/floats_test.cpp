@@ -13,7 +13,7 @@
 #include "passes/lower.hpp"
 #include "passes/shader_guarantees.hpp"
 #include "passes/shader_model.hpp"
-#include "passes/speculation.hpp"
+#include "passes/tiles.hpp"
 
 namespace samebits::passes {
 namespace {
@@ -84,6 +84,10 @@ TEST_P(Routes, NearUnderflow) {
   for_each_seed(40, [](std::uint64_t seed) { check_records(fuzz::underflowing_case(seed, 8)); });
 }
 
+TEST_P(Routes, ThroughTiles) {
+  for_each_seed(6, [](std::uint64_t seed) { check_records(fuzz::tiled_case(seed, 8)); });
+}
+
 TEST_P(Routes, InRandomKernels) {
   const Profile profile = parse_profile(std::string(GetParam().profile) + ",i64,i64-atomics,subgroups");
   for_each_seed(20, [&](std::uint64_t seed) {
@@ -101,7 +105,7 @@ TEST(Grids, HoldOfResultsAndProveSafety) {
   fuzz::Random random(1);
   int safe = 0;
   for (int round = 0; round < 400'000; ++round) {
-    const Op op = random.one_of({FAdd, FSub, FMul, Fma, Fma, FMin, FLt, FEq, Floor, Trunc, Sqrt});
+    const Op op = random.one_of({FAdd, FSub, FMul, Fma, Fma, FMin, FLt, FEq, Floor, Trunc, Sqrt, FDiv});
     const Typing typing = {Type::F32, op == FLt || op == FEq ? Type::Bool : Type::F32};
     std::array<Bits, 3> x = {small_number(random), small_number(random), small_number(random)};
     if (random.percent(50)) x[2] = evaluate(FMul, {Type::F32, Type::F32}, x, Denormals::Preserve) ^ sign_bit(Type::F32);
@@ -161,6 +165,32 @@ TEST(Speculation, TestsFewValuesAndAsksLittleOfThem) {
                             for (uint i = 0; i < count; ++i) sum = fma(data[i], data[i + me], sum);
                             data[me] = sum;)"),
               ElementsAre(ElementsAre(-103, -40, -40)));
+}
+
+TEST(Speculation, AsksNothingOfAQuotientByAConstant) {
+  using testing::ElementsAre;
+  EXPECT_THAT(thresholds("float x = data[0]; data[me] = x * x + floor(x / 3.0);"), ElementsAre(ElementsAre(-63)));
+}
+
+TEST(Tiles, AreWatchedOnlyIfTheFlagFits) {
+  const Kernel kernel = fuzz::tiled_case(3, 1).kernel;
+  Profile profile = parse_profile("float");
+  const Speculation facts(kernel, profile);
+  const Tiles tiles = find_tiles(kernel, facts, profile);
+  EXPECT_THAT(tiles, testing::ElementsAre(MemoryId{1}));
+  const auto loop = std::ranges::find(kernel.body.instructions, Op::Loop, &Instruction::op);
+  EXPECT_LT(facts.plan({loop, 1}, tiles).thresholds.size(), facts.plan({loop, 1}).thresholds.size());
+  profile.workgroup_bytes = kernel.bytes(kernel.memories[1]);
+  EXPECT_THAT(find_tiles(kernel, facts, profile), testing::IsEmpty());
+}
+
+TEST(Tiles, AreWatchedWithNoRace) {
+  const FloatDevice device = {"", "float,subgroups", Denormals::Flush};
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const fuzz::Case example = fuzz::tiled_case(seed, 8);
+    const Kernel shader = lower(example.kernel, frontend::builtin_routine, parse_profile(device.profile)).kernel;
+    EXPECT_TRUE(run_shader(FloatModel(shader, device).run(), example) == interpret(example.kernel, example)) << seed;
+  }
 }
 
 TEST(Speculation, LeavesBarriersInUniformControlFlow) {

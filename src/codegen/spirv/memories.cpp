@@ -279,7 +279,10 @@ Id Memories::atomic(const Instruction& access) {
   if (type == ir::Type::I64) module_.require(spv::Capability::Int64Atomics);
   const Id scope = module_.number(space == Space::Workgroup ? spv::Scope::Workgroup : spv::Scope::Device);
   const Id relaxed = module_.number(0);
+  const bool only_reads = space == Space::Workgroup && access.op == Op::Atomic && access.attributes.combine == Op::Or &&
+                          kernel_.constant_bits(access.operands[2]) == 0;
   const auto apply = [&](Id element, Id address, const Words& x) {
+    if (only_reads) return code_(OpAtomicLoad, element, {address, scope, relaxed});
     return x.size() == 1 ? code_(atomic_opcode(access), element, {address, scope, relaxed, x[0]})
                          : code_(atomic_opcode(access), element, {address, scope, relaxed, relaxed, x[1], x[0]});
   };

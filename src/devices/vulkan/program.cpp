@@ -56,8 +56,9 @@ struct Shader {
   }
 };
 
-Shader build(const ir::Kernel& kernel, const Hardware& hardware, const passes::Profile& profile) {
+Shader build(const ir::Kernel& kernel, const Hardware& hardware, passes::Profile profile) {
   const VkPhysicalDeviceLimits& limits = hardware.limits;
+  profile.workgroup_bytes = limits.maxComputeSharedMemorySize;
   const std::uint32_t most_invocations =
       std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
   hardware.check_limit("invocations in a workgroup", kernel.invocations(), most_invocations);

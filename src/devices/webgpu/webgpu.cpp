@@ -76,7 +76,8 @@ class WebGpuDevice final : public Device {
   }
 
   /// A record of the text and the tables.
-  [[nodiscard]] std::string shader(const ir::Kernel& kernel, const passes::Profile& profile) const {
+  [[nodiscard]] std::string shader(const ir::Kernel& kernel, passes::Profile profile) const {
+    profile.workgroup_bytes = gpu_.hardware.limits.workgroup_bytes;
     ir::Kernel lowered = passes::lower(kernel, frontend::builtin_routine, profile).kernel;
     const std::string tables = move_tables_to_binding(lowered);
     if (gpu_.hardware.cuts_loops_short) lowered = with_loops_watched(std::move(lowered));
