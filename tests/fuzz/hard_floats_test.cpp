@@ -54,7 +54,7 @@ TEST_P(HardFloats, NearUnderflow) {
 }
 
 TEST_P(HardFloats, ThroughTiles) {
-  for (std::uint64_t seed = 0; seed < 6; ++seed) check(fuzz::tiled_case(seed, 8));
+  for (std::uint64_t seed = 0; seed < 12; ++seed) check(fuzz::tiled_case(seed, 8));
 }
 
 INSTANTIATE_TEST_SUITE_P(Devices, HardFloats, testing::Values("vulkan", "webgpu"),

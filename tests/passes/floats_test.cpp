@@ -85,7 +85,7 @@ TEST_P(Routes, NearUnderflow) {
 }
 
 TEST_P(Routes, ThroughTiles) {
-  for_each_seed(6, [](std::uint64_t seed) { check_records(fuzz::tiled_case(seed, 8)); });
+  for_each_seed(12, [](std::uint64_t seed) { check_records(fuzz::tiled_case(seed, 8)); });
 }
 
 TEST_P(Routes, InRandomKernels) {
@@ -186,7 +186,7 @@ TEST(Tiles, AreWatchedOnlyIfTheFlagFits) {
 
 TEST(Tiles, AreWatchedWithNoRace) {
   const FloatDevice device = {"", "float,subgroups", Denormals::Flush};
-  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+  for (std::uint64_t seed = 5; seed < 8; ++seed) {
     const fuzz::Case example = fuzz::tiled_case(seed, 8);
     const Kernel shader = lower(example.kernel, frontend::builtin_routine, parse_profile(device.profile)).kernel;
     EXPECT_TRUE(run_shader(FloatModel(shader, device).run(), example) == interpret(example.kernel, example)) << seed;
