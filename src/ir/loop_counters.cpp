@@ -88,6 +88,7 @@ class Exits {
     const auto bits = kernel_.constant_bits(value);
     return bits && is_modest(kernel_.type(value), *bits);
   }
+  /// It is far below 2^31, whatever the width in which a compiler counts.
   [[nodiscard]] bool is_small(Value value) const {
     return kernel_.constant_bits(value).value_or(~Bits{0}) < (1U << 30);
   }

@@ -31,7 +31,7 @@ ir::Kernel inline_elementary(const ir::Kernel& kernel, const Library& library, c
 /// Replaces each Arithmetic operation that is not native by a checked guess, or by software.
 ir::Kernel replace_missing_operations(const ir::Kernel& kernel, const Library& library, const Profile& profile);
 
-/// Runs several rounds of a loop as one, where their rare paths can then share a branch.
+/// Runs several rounds of a loop as one, where their rare paths or their loads can then share a branch.
 ir::Kernel jam_loops(const ir::Kernel& kernel);
 
 /// Brings the branches to routines together, and for threads puts them behind one branch.

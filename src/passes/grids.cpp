@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace samebits::passes {
 namespace {
@@ -14,66 +15,100 @@ using enum Op;
 constexpr int digits = 24;
 
 /// Each of `step` and `least` says something of the other.
-Grid rounded(int step, int least, bool is_never_zero = false, int most = 128) {
-  step = std::clamp(std::max(step, least - (digits - 1)), -149, 127);
-  least = std::clamp(std::max(least, step), -149, 127);
-  return {step, least, is_never_zero && least >= -126, std::min(most, 128)};
+Grid rounded(Grid x) {
+  x.step = std::clamp(std::max(x.step, x.least - (digits - 1)), -149, 127);
+  x.least = std::clamp(std::max(x.least, x.step), -149, 127);
+  x.is_never_zero &= x.is_normal();
+  return x;
 }
 
 Grid exact_product(const Grid& x, const Grid& y) {
-  return {x.step + y.step, x.least + y.least, x.is_never_zero && y.is_never_zero};
+  return {.step = x.step + y.step,
+          .least = x.least + y.least,
+          .is_never_zero = x.is_never_zero && y.is_never_zero,
+          .is_never_negative = x.is_never_negative && y.is_never_negative};
 }
 
 /// If x is not zero, then either y is less than half of it, or both are within a few digits of x's size and so is the
 /// grid of their sum. `most_digits` is the length of the longer.
-Grid sum(const Grid& x, const Grid& y, int most_digits) {
+Grid difference(const Grid& x, const Grid& y, int most_digits) {
   const auto by = [&](const Grid& one, const Grid& other) {
     return one.is_never_zero ? one.least - most_digits : std::min(one.least - most_digits, other.least);
   };
-  return rounded(std::min(x.step, y.step), std::max(by(x, y), by(y, x)));
+  return rounded({.step = std::min(x.step, y.step), .least = std::max(by(x, y), by(y, x))});
+}
+
+/// Nothing cancels between numbers of one sign.
+Grid sum(const Grid& x, const Grid& y, int most_digits) {
+  if (!x.is_never_negative || !y.is_never_negative) return difference(x, y, most_digits);
+  const auto by = [](const Grid& one, const Grid& other) {
+    return one.is_never_zero ? one.least : std::min(one.least, other.least);
+  };
+  return rounded({.step = std::min(x.step, y.step),
+                  .least = std::max(by(x, y), by(y, x)),
+                  .is_never_zero = x.is_never_zero || y.is_never_zero,
+                  .is_never_negative = true});
+}
+
+Grid with_sign(Grid x, bool is_never_negative) {
+  x.is_never_negative = is_never_negative;
+  return x;
 }
 
 }  // namespace
 
 Grid Grid::of_constant(Bits bits) {
-  const auto field = static_cast<int>((bits & infinity(Type::F32)) >> (digits - 1));
-  if (field == 0) return (bits & ~sign_bit(Type::F32)) == 0 ? Grid{127, 127} : Grid{};
-  const int exponent = field - 127;
-  const int step = exponent - (digits - 1) + std::countr_zero(bits | smallest_normal(Type::F32));
-  return rounded(step, exponent, true, exponent + 1);
+  const double number = to_double(Type::F32, bits);
+  Grid grid = {.is_never_negative = !(number < 0), .is_never_nan = !std::isnan(number)};
+  if (number == 0) grid.step = 127;
+  if (const auto field = static_cast<int>((bits & infinity(Type::F32)) >> (digits - 1)); field != 0) {
+    grid.least = field - 127;
+    grid.step = grid.least - (digits - 1) + std::countr_zero(bits | smallest_normal(Type::F32));
+    grid.most = std::min(grid.least + 1, grid.most);
+    grid.is_never_zero = true;
+  }
+  return rounded(grid);
 }
 
-Grid Grid::above(int exponent) const { return rounded(step, std::max(least, exponent), is_never_zero, most); }
+Grid Grid::above(int exponent) const {
+  Grid raised = *this;
+  raised.least = std::max(least, exponent);
+  return rounded(raised);
+}
 
 Grid Grid::joined(const Grid& other) const {
-  return {std::min(step, other.step), std::min(least, other.least), is_never_zero && other.is_never_zero,
-          std::max(most, other.most)};
+  return {.step = std::min(step, other.step),
+          .least = std::min(least, other.least),
+          .most = std::max(most, other.most),
+          .is_never_zero = is_never_zero && other.is_never_zero,
+          .is_never_negative = is_never_negative && other.is_never_negative,
+          .is_never_nan = is_never_nan && other.is_never_nan};
 }
 
 Grid result_grid(Op op, Type from, std::span<const Grid> x) {
+  const auto is_floor = [](const Grid& bound) { return bound.is_never_negative && bound.is_never_nan; };
   switch (op) {
-    case FAdd:
-    case FSub: return sum(x[0], x[1], digits);
+    case FAdd: return sum(x[0], x[1], digits);
+    case FSub: return difference(x[0], x[1], digits);
     case Fma: return sum(exact_product(x[0], x[1]), x[2], 2 * digits);
-    case FMul: {
-      const Grid product = exact_product(x[0], x[1]);
-      return rounded(product.step, product.least, product.is_never_zero);
-    }
+    case FMul: return rounded(exact_product(x[0], x[1]));
     case FDiv: return Grid{}.above(x[0].least - x[1].most);
     case FNeg:
-    case FAbs: return x[0];
-    case FMin:
-    case FMax: return x[0].joined(x[1]);
+    case FAbs: return with_sign(x[0], op == FAbs);
+    case FMin: return x[0].joined(x[1]);
+    case FMax: return with_sign(x[0].joined(x[1]), is_floor(x[0]) || is_floor(x[1]));
     case Select: return x[1].joined(x[2]);
     case Floor:
     case Ceil:
     case Trunc:
-    case Round: return {0, 0};
+    case Round: return {.step = 0, .least = 0};
     case UToF:
-    case SToF: return {.step = 0, .least = 0, .most = static_cast<int>(bit_width(from))};
-    case FConvert: return from == Type::F16 ? Grid{-24, -24} : Grid{};
-    case Sqrt: return Grid{}.above(x[0].least >> 1);
+    case SToF: return with_sign({.step = 0, .least = 0, .most = static_cast<int>(bit_width(from))}, op == UToF);
+    case FConvert: return from == Type::F16 ? Grid{.step = -24, .least = -24} : Grid{};
+    case Sqrt: return with_sign({}, true).above(x[0].least >> 1);
     case Rsqrt: return Grid{}.above(-64);
+    case Exp:
+    case Exp2: return with_sign({}, true);
     case Log:
     case Log2: return Grid{}.above(-24);  // at 1 - 2^-24
     case Cos: return Grid{}.above(-31);   // see kernels/elementary/trigonometric.glsl

@@ -9,10 +9,14 @@ namespace samebits::passes {
 
 /// What holds of an f32 unless it is zero, infinite or a NaN. By default, nothing more than of any.
 struct Grid {
-  int step = -149;             ///< It is a multiple of 2^step...
-  int least = -149;            ///< ...and at least 2^least in size.
-  bool is_never_zero = false;  ///< Even if subnormals are flushed.
-  int most = 128;              ///< It is at most 2^most in size.
+  int step = -149;   ///< It is a multiple of 2^step...
+  int least = -149;  ///< ...and at least 2^least in size...
+  int most = 128;    ///< ...and at most 2^most.
+
+  // These hold of every value that it takes.
+  bool is_never_zero = false;      ///< Even if subnormals are flushed.
+  bool is_never_negative = false;  ///< It may be -0 or a NaN.
+  bool is_never_nan = false;
 
   [[nodiscard]] bool is_normal() const { return least >= -126; }
 

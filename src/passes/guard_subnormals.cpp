@@ -1,13 +1,15 @@
 // Subnormals on a device that does not keep them.
 //
-// A stretch of code runs natively, while one flag gathers the tests of its plan. Up to the first test that fails, every
+// A stretch of code runs natively, with the tests of its plan. Up to the first test that fails, every
 // value is right. So if none fails, all are; and otherwise the stretch runs again in software. Zeros pass the tests.
 //
 // No grid of its operands keeps a quotient, a conversion or an elementary function safe, so each has its own test.
 #include <cmath>
+#include <numbers>
 
 #include "passes/floats.hpp"
 #include "passes/linker.hpp"
+#include "passes/size_tests.hpp"
 #include "passes/tiles.hpp"
 
 namespace samebits::passes {
@@ -35,16 +37,24 @@ class Guarding : public Linker {
         tiles_(flushes_alike_ ? Tiles() : find_tiles(kernel, facts_, profile)) {}
 
  private:
+  using Instructions = std::unordered_set<const Instruction*>;
+
   /// The native run of a stretch.
   struct Attempt {
-    Plan plan;
-    Address has_failed;
-    std::unordered_set<const Instruction*> doubted = {};  ///< Those that have added a test of their own.
-    const Instruction* exit = nullptr;  ///< The `if` that also leaves the loop once a test has failed.
+    const Plan& plan;
+    SizeTests tests;
+    Instructions doubted = {};               ///< Those that have added a test of their own.
+    std::unordered_set<Value> covered = {};  ///< The results of those whose own test implies that of the plan.
+    const Instruction* exit = nullptr;       ///< The `if` that also leaves the loop once a test has failed.
+  };
+
+  struct Outcome {
+    Value has_failed;
+    Instructions doubted = {};
   };
 
   void rewrite_body() override {
-    if (!tiles_.empty()) watch_.emplace(b);
+    if (!tiles_.empty()) watch_.emplace(b, tiles_);
     Linker::rewrite_body();
   }
 
@@ -59,11 +69,11 @@ class Guarding : public Linker {
         return;
       }
     }
-    if (watch_) watch(instruction, *watch_);
+    if (watch_) watch_->precede(instruction, mapped(instruction.operands));
     if (attempt_ && instruction.op == Loop) {
       attempt_loop(instruction);
     } else if (attempt_ && &instruction == attempt_->exit) {
-      copy(instruction, {b(Or, mapped(instruction.operands[0]), has_failed())});
+      copy(instruction, {b(Or, mapped(instruction.operands[0]), attempt_->tests.have_failed())});
     } else if (attempt_ ? attempt_->plan.unsafe.contains(&instruction) : facts_.is_at_risk(instruction)) {
       rewrite_unsafe(instruction);
     } else if (is_off_grid(instruction)) {
@@ -74,62 +84,59 @@ class Guarding : public Linker {
     if (attempt_) test(instruction.results);
   }
 
-  /// A float atomic has made its array one of integers, so only stores write to a tile.
-  void watch(const Instruction& instruction, TileWatch& tiles) {
-    const Op op = instruction.op;
-    if (op == Store && tiles_.contains(instruction.attributes.memory)) {
-      const Value is_stored = mapped(instruction.operands[1]);
-      tiles.note(b(And, is_stored, is_tiny(mapped(instruction.operands[2]), strict_threshold)));
-    }
-    if (op == Fence || op == SubgroupBarrier || kind(op) == Kind::Workgroup) tiles.share();
-  }
-
   void speculate(Stretch stretch) {
     is_in_stretch_ = true;
-    Attempt attempt = {facts_.plan(stretch), b.variable("has_failed", Type::Bool)};
-    b.store(attempt.has_failed, b.boolean(false));
+    const Plan plan = facts_.plan(stretch);
     if (watch_ && stretch[0].op == Loop && reads_tiles(stretch[0], tiles_)) {
-      attempt_either(attempt, stretch[0], watch_->is_wary());
-      repeat(attempt, stretch);
+      repeat(stretch, attempt_over_tiles(stretch[0], plan, watch_->is_wary()));
     } else {
-      make(attempt, stretch, tested_inputs(attempt));
-      if (!attempt.plan.thresholds.empty() || !attempt.doubted.empty()) repeat(attempt, stretch);
+      const Outcome outcome = attempt(stretch, plan, tested_inputs(plan));
+      if (!plan.thresholds.empty() || !outcome.doubted.empty()) repeat(stretch, outcome);
     }
     is_in_stretch_ = false;
   }
 
-  [[nodiscard]] Values tested_inputs(const Attempt& attempt) const {
+  /// It must be asked before any attempt has bound the values of the stretch.
+  [[nodiscard]] Values tested_inputs(const Plan& plan) const {
     Values inputs;
-    for (const auto& [value, _] : attempt.plan.thresholds)
+    for (const auto& [value, _] : plan.thresholds)
       if (is_known(value)) inputs.push_back(value);
     return inputs;
   }
 
-  void make(Attempt& attempt, Stretch stretch, const Values& inputs) {
-    attempt_ = &attempt;
+  Outcome attempt(Stretch stretch, const Plan& plan, const Values& inputs) {
+    Attempt current = {plan, SizeTests(b, plan.thresholds)};
+    attempt_ = &current;
     test(inputs);
     visit(stretch);
     attempt_ = nullptr;
+    return {current.tests.have_failed(), std::move(current.doubted)};
   }
 
-  /// A loop over tiles has two attempts, so that one tiny value costs tests from then on, and not software.
-  void attempt_either(Attempt& wary, const Instruction& loop, Value is_wary) {
+  /// There are two attempts, so that one tiny value in a tile costs tests from then on, and not software.
+  Outcome attempt_over_tiles(const Instruction& loop, const Plan& wary, Value is_wary) {
     const Stretch stretch(&loop, 1);
-    Attempt trusting = {facts_.plan(stretch, tiles_), wary.has_failed};
-    const auto arm = [&](Attempt& attempt) {
-      return [&, inputs = tested_inputs(attempt)](Label) {
-        make(attempt, stretch, inputs);
-        b.yield(mapped(loop.results));
+    const Plan trusting = facts_.plan(stretch, tiles_);
+    const auto arm = [&](const Plan& plan) {
+      return [&, inputs = tested_inputs(plan)](Label) {
+        const Value has_failed = attempt(stretch, plan, inputs).has_failed;
+        Values results = mapped(loop.results);
+        results.push_back(has_failed);
+        b.yield(results);
       };
     };
-    bind(loop.results, b.branch(is_wary, result_types(loop), arm(wary), arm(trusting)));
+    std::vector<Type> types = result_types(loop);
+    types.push_back(Type::Bool);
+    const Values results = b.branch(is_wary, types, arm(wary), arm(trusting));
+    bind(loop.results, results);
+    return {results.back()};
   }
 
   /// Only what depends on an operation at risk is repeated, so that indices stay plain to the analyses.
-  void repeat(const Attempt& attempt, Stretch stretch) {
+  void repeat(Stretch stretch, const Outcome& outcome) {
     std::unordered_set<Value> is_doubtful;
     const auto spreads_doubt = [&](const Instruction& step) {
-      return facts_.is_at_risk(step) || attempt.doubted.contains(&step) ||
+      return facts_.is_at_risk(step) || outcome.doubted.contains(&step) ||
              std::ranges::any_of(step.operands, [&](Value operand) { return is_doubtful.contains(operand); });
     };
     std::vector<const Instruction*> repeated;
@@ -145,8 +152,7 @@ class Guarding : public Linker {
       for (const Instruction* instruction : repeated) visit(*instruction);
       b.yield(mapped(results));
     };
-    const Value has_failed = b.load(Type::Bool, attempt.has_failed);
-    bind(results, b.branch(has_failed, in.types(results), again, [&](Label) { b.yield(attempted); }));
+    bind(results, b.branch(outcome.has_failed, in.types(results), again, [&](Label) { b.yield(attempted); }));
   }
 
   /// Wrong values could keep a loop from ending, so it stops once a test has failed.
@@ -159,7 +165,8 @@ class Guarding : public Linker {
       test(body.parameters);
       if (!facts_.is_counted(loop)) {
         attempt_->exit = first_exit(loop);
-        if (attempt_->exit == nullptr) b.when(has_failed(), [&] { b.break_to(label, b.zeros(types)); });
+        if (attempt_->exit == nullptr)
+          b.when(attempt_->tests.have_failed(), [&] { b.break_to(label, b.zeros(types)); });
       }
       visit(body.instructions);
     }));
@@ -168,17 +175,8 @@ class Guarding : public Linker {
   void test(const Values& values) {
     const std::map<Value, int>& thresholds = attempt_->plan.thresholds;
     for (const Value value : values)
-      if (thresholds.contains(value)) fail_if(is_tiny(mapped(value), thresholds.at(value)));
-  }
-
-  Value has_failed() { return b.load(Type::Bool, attempt_->has_failed); }
-  void fail_if(Value condition) { b.store(attempt_->has_failed, b(Or, has_failed(), condition)); }
-
-  /// Whether 0 < |x| < 2^exponent. Doubling the bits drops the sign, and zero wraps around.
-  Value is_tiny(Value x, int exponent) {
-    const Value bits = bits_of(x);
-    const Bits limit = from_double(Type::F32, std::ldexp(1, exponent));
-    return b(ULt, b(Sub, b(Add, bits, bits), b.i32(1)), b.constant(Type::I32, 2 * limit - 1));
+      if (thresholds.contains(value) && !attempt_->covered.contains(value))
+        attempt_->tests.fail_if_tiny(mapped(value), thresholds.at(value));
   }
 
   /// Whether a result may have underflowed.
@@ -220,8 +218,22 @@ class Guarding : public Linker {
     if (!is_doubtful) return give(result);
     if (!attempt_) return give(software_if(*is_doubtful, result, op, x));
     attempt_->doubted.insert(&instruction);
-    fail_if(*is_doubtful);
+    attempt_->tests.fail_if(*is_doubtful);
     give(result);
+  }
+
+  /// The argument shows whether exp or exp2 is neither zero nor above the threshold of its result. The margins of 1/2
+  /// dwarf the rounding errors here.
+  Value is_tiny_power(const Instruction& power, Value x) {
+    int threshold = -126;
+    if (attempt_ && attempt_->plan.thresholds.contains(power.result())) {
+      threshold = attempt_->plan.thresholds.at(power.result());
+      attempt_->covered.insert(power.result());
+    }
+    const double scale = power.op == Exp ? std::numbers::ln2 : 1;
+    const double first = -150.5 * scale;
+    const double last = (threshold + 0.5) * scale;
+    return b(FLt, b(FAbs, b(FSub, x, real((first + last) / 2))), real((last - first) / 2));
   }
 
   /// A native result, and what holds wherever subnormals may have spoiled it. The elementary routines meet them only in
@@ -234,7 +246,7 @@ class Guarding : public Linker {
     const auto underflows = [&] { return b.apply(And, {is_small(result), b(FNe, x[0], b.zero(b.type(x[0])))}); };
     // Below 2^-125, since the sine of 2^-126 is on the very edge.
     const auto has_tiny = [&](std::size_t operand) {
-      return facts_.grid(instruction.operands[operand]).least >= -125 ? b.boolean(false) : is_tiny(x[operand], -125);
+      return facts_.grid(instruction.operands[operand]).least >= -125 ? b.boolean(false) : is_tiny(b, x[operand], -125);
     };
     switch (op) {
       case Cos:
@@ -252,7 +264,7 @@ class Guarding : public Linker {
       case Exp:
       case Exp2:
         if (flushes) return {flushed(result), std::nullopt};
-        return {result, b.apply(And, {is_small(result), b(FLt, real(op == Exp ? -104 : -151), x[0])})};
+        return {result, is_tiny_power(instruction, x[0])};
       case FConvert: return {result, type == Type::F32 ? underflows() : has_tiny(0)};
       case Rsqrt:  // Where a subnormal counts as zero, the routine takes its rare path.
         if (profile_.flushes_subnormals) return {result, std::nullopt};

@@ -1,8 +1,10 @@
-// Runs four rounds of a counted loop as one, so that `defer_rare_paths` can give their elementary functions one branch.
-// The loop itself follows, for the rounds that are left over.
+// Runs four rounds of a counted loop as one, so that `defer_rare_paths` can give their elementary functions one branch,
+// or so that their loads are under way together where the driver must not unroll. The loop itself follows, for the
+// rounds that are left over.
 #include <algorithm>
 #include <unordered_set>
 
+#include "ir/loop_counters.hpp"
 #include "passes/cost.hpp"
 #include "passes/floats.hpp"
 #include "passes/rewriter.hpp"
@@ -18,7 +20,7 @@ constexpr std::uint64_t budget = 128;
 
 using Code = std::span<const Instruction>;
 
-/// A loop of straight code that has no effect, but for one `if end <= counter { break }`.
+/// A loop of straight code that at most stores, but for one `if end <= counter { break }`.
 struct Counted {
   std::size_t counter;  ///< Among its parameters.
   Bits step;
@@ -45,6 +47,7 @@ std::optional<Counted> match(const Kernel& kernel, const Instruction& loop) {
   const Region& body = loop.regions[0];
   const Code code = body.instructions;
   const auto is_plain = [](const Instruction& each) { return kind(each.op) <= Kind::Read; };
+  const auto is_work = [&](const Instruction& each) { return is_plain(each) || each.op == Store; };
   const auto exit = std::ranges::find_if_not(code, is_plain);
   if (exit == code.begin() || !only_leaves(*exit) || code.back().op != Yield) return std::nullopt;
   const Instruction& test = exit[-1];
@@ -55,9 +58,14 @@ std::optional<Counted> match(const Kernel& kernel, const Instruction& loop) {
   const Value end = test.operands[0];
   const std::size_t counter = std::ranges::find(body.parameters, test.operands[1]) - body.parameters.begin();
   if (counter == body.parameters.size() || std::ranges::count(body.parameters, end) != 0 ||
-      kernel.type(end) != Type::I32 || !std::ranges::all_of(work, is_plain) || uses_any(prelude, body.parameters) ||
+      kernel.type(end) != Type::I32 || !std::ranges::all_of(work, is_work) || uses_any(prelude, body.parameters) ||
       uses_any({exit + 1, code.end()}, test.results))
     return std::nullopt;
+
+  const auto may_change = [&](const Instruction& each) {
+    return each.op == Load && kernel[each.attributes.memory].is_writable();
+  };
+  if (!std::ranges::all_of(work, is_plain) && std::ranges::any_of(prelude, may_change)) return std::nullopt;
 
   const auto next = std::ranges::find(work, Values{code.back().operands[counter]}, &Instruction::results);
   if (next == work.end() || next->op != Add || next->operands[0] != body.parameters[counter]) return std::nullopt;
@@ -72,8 +80,14 @@ bool has_independent_function(const Region& body, const Counted& loop) {
   carried.erase(body.parameters[loop.counter]);
   return std::ranges::any_of(loop.work, [&](const Instruction& each) {
     const bool waits = std::ranges::any_of(each.operands, [&](Value operand) { return carried.contains(operand); });
-    if (waits) carried.insert(each.result());
+    if (waits) carried.insert(each.results.begin(), each.results.end());
     return !waits && kind(each.op) == Kind::Elementary;
+  });
+}
+
+bool loads_from_a_buffer(const Kernel& kernel, const Counted& loop) {
+  return std::ranges::any_of(loop.work, [&](const Instruction& each) {
+    return each.op == Load && kernel[each.attributes.memory].space == Space::Storage;
   });
 }
 
@@ -86,7 +100,9 @@ class Jamming : public Rewriter {
     const auto loop = instruction.op == Loop ? match(in, instruction) : std::nullopt;
     if (!loop) return copy(instruction);
     const Region& body = instruction.regions[0];
-    if (cost(body) > budget || !has_independent_function(body, *loop)) return copy(instruction);
+    const bool pays = has_independent_function(body, *loop) ||
+                      (loads_from_a_buffer(in, *loop) && is_unsafe_to_unroll(in, instruction));
+    if (cost(body) > budget || !pays) return copy(instruction);
 
     visit(loop->prelude);
     // Below this, the counter stays below the end for all the rounds. The maximum keeps it from wrapping.

@@ -88,7 +88,7 @@ class Speculation::Planner {
   void scan_loop(const Instruction& loop) {
     const Region& body = loop.regions[0];
     const Values& next = body.instructions.back().operands;
-    for (const Value parameter : body.parameters) derived_[parameter] = {-126, -126};
+    for (const Value parameter : body.parameters) derived_[parameter] = {.step = -126, .least = -126};
     scan(body.instructions);
     for (std::size_t i = 0; i < body.parameters.size(); ++i) {
       const Value parameter = body.parameters[i];

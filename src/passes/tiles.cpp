@@ -2,12 +2,16 @@
 // comes between its loads and its stores. The flag may be read while it is being set, hence the atomics.
 #include "passes/tiles.hpp"
 
+#include "passes/size_tests.hpp"
+
 namespace samebits::passes {
 namespace {
 
 using enum Op;
 
-/// The flag, and what the writers add: a word or two for votes, and padding.
+/// A driver may put the flag first. With one word, it would keep the tiles from being loaded as vectors.
+constexpr std::uint32_t flag_words = 4;
+/// The flag, and what the writers add for votes.
 constexpr std::uint64_t spare_bytes = 48;
 constexpr std::uint64_t most_padding = 12;
 
@@ -44,21 +48,29 @@ bool reads_tiles(const Instruction& instruction, const Tiles& tiles) {
                     [&](const Instruction& step) { return step.op == Load && tiles.contains(step.attributes.memory); });
 }
 
-TileWatch::TileWatch(Builder& builder)
+TileWatch::TileWatch(Builder& builder, const Tiles& tiles)
     : b_(builder),
+      tiles_(tiles),
       own_(b_.variable("has_stored_tiny", Type::Bool)),
-      shared_(b_.element(b_.array("holds_tiny", Space::Workgroup, Type::I32, b_.i32(1)), Type::I32, b_.i32(0))) {
+      shared_(
+          b_.element(b_.array("holds_tiny", Space::Workgroup, Type::I32, b_.i32(flag_words)), Type::I32, b_.i32(0))) {
   b_.store(own_, b_.boolean(false));
   b_.atomic(Atomic, shared_, {b_.i32(0)}, And);
   b_.emit(Barrier);
 }
 
-void TileWatch::note(Value is_tiny) { b_.store(own_, b_(Or, b_.load(Type::Bool, own_), is_tiny)); }
-
-void TileWatch::share() {
-  Address if_tiny = shared_;
-  if_tiny.guard = b_.load(Type::Bool, own_);
-  b_.atomic(Atomic, if_tiny, {b_.i32(1)}, Or);
+/// A float atomic has made its array one of integers, so only stores write to a tile.
+void TileWatch::precede(const Instruction& instruction, const Values& operands) {
+  const Op op = instruction.op;
+  if (op == Store && tiles_.contains(instruction.attributes.memory)) {
+    const Value stores_tiny = b_(And, operands[1], is_tiny(b_, operands[2], strict_threshold));
+    b_.store(own_, b_(Or, b_.load(Type::Bool, own_), stores_tiny));
+  }
+  if (op == Fence || op == SubgroupBarrier || kind(op) == Kind::Workgroup) {
+    Address if_tiny = shared_;
+    if_tiny.guard = b_.load(Type::Bool, own_);
+    b_.atomic(Atomic, if_tiny, {b_.i32(1)}, Or);
+  }
 }
 
 Value TileWatch::is_wary() {

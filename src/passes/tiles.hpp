@@ -16,17 +16,16 @@ bool reads_tiles(const Instruction& instruction, const Tiles& tiles);
 class TileWatch {
  public:
   /// The whole workgroup must come here, before it stores to a tile.
-  explicit TileWatch(Builder& builder);
+  TileWatch(Builder& builder, const Tiles& tiles);
 
-  /// For each store to a tile.
-  void note(Value is_tiny);
-  /// Before each instruction that lets others see those stores.
-  void share();
+  /// Emits what must come before an instruction, which now has these operands.
+  void precede(const Instruction& instruction, const Values& operands);
   /// It holds if any store that this invocation can see was of a tiny value.
   Value is_wary();
 
  private:
   Builder& b_;
+  const Tiles& tiles_;
   const Address own_;
   const Address shared_;
 };

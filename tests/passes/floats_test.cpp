@@ -105,7 +105,7 @@ TEST(Grids, HoldOfResultsAndProveSafety) {
   fuzz::Random random(1);
   int safe = 0;
   for (int round = 0; round < 400'000; ++round) {
-    const Op op = random.one_of({FAdd, FSub, FMul, Fma, Fma, FMin, FLt, FEq, Floor, Trunc, Sqrt, FDiv});
+    const Op op = random.one_of({FAdd, FSub, FMul, Fma, Fma, FMin, FMax, FLt, FEq, Floor, Trunc, Sqrt, FDiv});
     const Typing typing = {Type::F32, op == FLt || op == FEq ? Type::Bool : Type::F32};
     std::array<Bits, 3> x = {small_number(random), small_number(random), small_number(random)};
     if (random.percent(50)) x[2] = evaluate(FMul, {Type::F32, Type::F32}, x, Denormals::Preserve) ^ sign_bit(Type::F32);
@@ -122,8 +122,12 @@ TEST(Grids, HoldOfResultsAndProveSafety) {
       ASSERT_EQ(evaluate(op, typing, x, Denormals::Flush), result) << where();
     }
     const double size = typing.result == Type::F32 ? std::fabs(to_double(Type::F32, result)) : NAN;
-    if (!std::isfinite(size)) continue;
+    if (std::isnan(size)) continue;
     const Grid grid = result_grid(op, Type::F32, grids);
+    ASSERT_FALSE(grid.is_never_negative && to_double(Type::F32, result) < 0) << where();
+    if (grid.is_never_zero) ASSERT_NE(to_double(Type::F32, evaluate(op, typing, x, Denormals::Flush)), 0) << where();
+    if (std::isinf(size)) continue;
+    ASSERT_LE(size, std::ldexp(1, grid.most)) << where();
     ASSERT_TRUE(size == 0 ? !grid.is_never_zero : size >= std::ldexp(1, grid.least)) << where();
     ASSERT_EQ(std::fmod(size, std::ldexp(1, grid.step)), 0) << where();
   }
@@ -170,6 +174,13 @@ TEST(Speculation, TestsFewValuesAndAsksLittleOfThem) {
 TEST(Speculation, AsksNothingOfAQuotientByAConstant) {
   using testing::ElementsAre;
   EXPECT_THAT(thresholds("float x = data[0]; data[me] = x * x + floor(x / 3.0);"), ElementsAre(ElementsAre(-63)));
+}
+
+TEST(Speculation, AsksNothingOfWhatIsAddedToAmbientLight) {
+  using testing::ElementsAre;
+  EXPECT_THAT(thresholds("data[me] = 0.8 * (0.1 + max(float(count) - 9.0, 0.0)) + data[0];"), ElementsAre());
+  EXPECT_THAT(thresholds("data[me] = 0.8 * (0.1 + min(float(count) - 9.0, 0.0)) + data[0];"),
+              ElementsAre(ElementsAre(-103)));
 }
 
 TEST(Tiles, AreWatchedOnlyIfTheFlagFits) {

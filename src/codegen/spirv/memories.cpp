@@ -231,8 +231,15 @@ Id Memories::or_zero(const Instruction& load, Id value) {
   return code_(OpSelect, module_.holder(type), {scalars_[load.operands[1]], value, module_.constant(type, 0)});
 }
 
+void Memories::note(const Instruction& instruction) {
+  const MemoryId memory = instruction.attributes.memory;
+  if (ir::is_access(instruction.op) && ir::is_binding(kernel_[memory].space))
+    has_touched_written_ |= declared_[index(memory)].is_written;
+}
+
 std::size_t Memories::access(std::span<const Instruction> run) {
   const Instruction& first = run.front();
+  note(first);
   if (kernel_[first.attributes.memory].space == Space::Image && (first.op == Op::Load || first.op == Op::Store))
     return access_texel(run);
   const std::uint32_t width = vector_width(run);

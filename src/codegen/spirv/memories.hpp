@@ -20,8 +20,14 @@ class Memories {
   Id image_shape(ir::MemoryId id, std::uint32_t number) { return image(id).shape(number); }
   Id first_push_constant();
 
-  /// The kinds of memory that a barrier must order.
+  /// The kinds of memory that a fence must order.
   [[nodiscard]] spv::MemorySemanticsMask written_classes() const { return written_classes_; }
+  /// Those that a barrier must order here. Most come before any store to a binding, and then need no slow fence.
+  [[nodiscard]] spv::MemorySemanticsMask touched_classes() const {
+    return has_touched_written_ ? written_classes_ : spv::MemorySemanticsMask::WorkgroupMemory;
+  }
+  /// Says that an instruction may have run. That holds of all in a loop from its start.
+  void note(const ir::Instruction& instruction);
 
   /// Adds the decorations that depend on all accesses.
   void finish();
@@ -65,6 +71,7 @@ class Memories {
   Module& module_;
   bool is_hosted_;
   bool synchronizes_ = false;
+  bool has_touched_written_ = false;  // a binding that the kernel writes
   spv::MemorySemanticsMask written_classes_ = spv::MemorySemanticsMask::WorkgroupMemory;
   std::vector<Declared> declared_;
 };

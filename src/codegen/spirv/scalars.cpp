@@ -104,8 +104,7 @@ void Scalars::bind(std::span<const ir::Value> values, const Words& ids) {
 Id Scalars::hidden(Type type, ir::Bits bits) {
   const Id low = code_.word(OpBitwiseXor, {module_.number(bits), zero_});
   if (type == Type::F32) return low;
-  const Id halves = code_(OpCompositeConstruct, module_.vector(module_.word(), 2), {low, module_.number(bits >> 32)});
-  return code_(OpBitcast, module_.real(64), {halves});
+  return code_(OpBitcast, module_.real(64), {pair(low, module_.number(bits >> 32))});
 }
 
 Id Scalars::as_real(ir::Value value) {
@@ -114,36 +113,37 @@ Id Scalars::as_real(ir::Value value) {
   return code_(OpBitcast, module_.real(), {(*this)[value]});
 }
 
+Id Scalars::pair(Id low, Id high) {
+  return code_(OpCompositeConstruct, module_.vector(module_.word(), 2), {low, high});
+}
+
 /// NVIDIA's driver would make a float's negation of it, which quiets a NaN and keeps its sign. So the mask is hidden.
 Id Scalars::with_hidden_mask(const ir::Instruction& logic) {
   const Id type = module_.holder(Type::I64);
-  const Id zeros =
-      code_(OpBitcast, type, {code_(OpCompositeConstruct, module_.vector(module_.word(), 2), {zero_, zero_})});
   Words operands = (*this)[logic.operands];
   Id& mask = operands[kernel_.is_constant(logic.operands[0]) ? 0 : 1];
-  mask = code_(OpBitwiseXor, type, {mask, zeros});
+  mask = code_(OpBitwiseXor, type, {mask, code_(OpBitcast, type, {pair(zero_, zero_)})});
   return code_(integer_opcode(logic.op).value(), type, {operands});
 }
 
 /// By halves, because Mesa 22 compares the result of an OpSConvert with a constant wrongly.
 Id Scalars::sign_extended(Id word) {
   const Id high = code_.word(OpShiftRightArithmetic, {word, module_.number(31)});
-  return code_(OpBitcast, module_.holder(Type::I64),
-               {code_(OpCompositeConstruct, module_.vector(module_.word(), 2), {word, high})});
+  return code_(OpBitcast, module_.holder(Type::I64), {pair(word, high)});
 }
 
 /// The packing functions convert f16 with no capability.
 Id Scalars::convert_float(ir::Value value, Type to) {
-  const Id pair = module_.vector(module_.real(), 2);
+  const Id reals = module_.vector(module_.real(), 2);
   if (to == Type::F16) {
     const Id zero = module_.constant(OpConstantNull, module_.real());
-    return code_.word(GLSLstd450PackHalf2x16, {code_(OpCompositeConstruct, pair, {as_real(value), zero})});
+    return code_.word(GLSLstd450PackHalf2x16, {code_(OpCompositeConstruct, reals, {as_real(value), zero})});
   }
   if (kernel_.type(value) == Type::F64) return code_(OpFConvert, module_.real(), {(*this)[value]});
   // Mesa drops a narrowing that it sees widened again.
   const Id bits = code_.word(OpBitwiseXor, {(*this)[value], zero_});
   if (to == Type::F64) return code_(OpFConvert, module_.real(64), {code_(OpBitcast, module_.real(), {bits})});
-  return code_(OpCompositeExtract, module_.real(), {code_(GLSLstd450UnpackHalf2x16, pair, {bits}), 0});
+  return code_(OpCompositeExtract, module_.real(), {code_(GLSLstd450UnpackHalf2x16, reals, {bits}), 0});
 }
 
 /// SwiftShader rounds twice from 2^31 on. Half of such a number, with its last bit kept, rounds as the whole does.
@@ -162,7 +162,7 @@ Id Scalars::unsigned_to_f32(Id x) {
 Id Scalars::disguised(Type type, Id real) {
   const bool is_double = type == Type::F64;
   const Id words = is_double ? module_.vector(module_.word(), 2) : module_.word();
-  const Id zeros = is_double ? code_(OpCompositeConstruct, words, {zero_, zero_}) : zero_;
+  const Id zeros = is_double ? pair(zero_, zero_) : zero_;
   const Id same = code_(OpBitwiseXor, words, {code_(OpBitcast, words, {real}), zeros});
   return code_(OpBitcast, module_.real(ir::bit_width(type)), {same});
 }

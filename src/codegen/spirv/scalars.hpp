@@ -38,6 +38,7 @@ class Scalars {
   void declare(const ir::Specialization& constant);
   Id hidden(ir::Type type, ir::Bits bits);
   Id as_real(ir::Value value);
+  Id pair(Id low, Id high);
   Id with_hidden_mask(const ir::Instruction& logic);
   Id sign_extended(Id word);
   Id convert_float(ir::Value value, ir::Type to);

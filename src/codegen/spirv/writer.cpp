@@ -18,6 +18,9 @@ using spv::Capability;
 using spv::Scope;
 using Semantics = spv::MemorySemanticsMask;
 
+/// About the instructions that NVIDIA's cache holds: 128 KiB of 16 bytes each.
+constexpr std::size_t most_inlined = 8192;
+
 class Writer {
  public:
   Writer(const ir::Kernel& kernel, const Options& options)
@@ -27,6 +30,7 @@ class Writer {
         memories_(kernel, scalars_, code_, options.is_hosted) {}
 
   Words write() {
+    for (const ir::Routine& routine : kernel_.routines) routine_sizes_.push_back(inlined_size(routine.body));
     for (const ir::Routine& routine : kernel_.routines) routines_.push_back(write(routine));
     const Id main = code_.function(module_.declare(OpTypeVoid), {}, [&](const Words&) {
       hide_constants(kernel_.body);
@@ -78,11 +82,15 @@ class Writer {
            });
   }
 
+  [[nodiscard]] bool is_bool(ir::Value value) const { return kernel_.type(value) == ir::Type::Bool; }
+
   /// Gives a function that needs one a zero that the driver cannot see through.
   void hide_constants(const ir::Region& body) {
     const auto is_float = [&](ir::Value value) { return ir::is_float(kernel_.type(value)); };
     const auto needs_zero = [&](const Instruction& each) {
-      return std::ranges::any_of(each.operands, is_float) || needs_idle_exit(each) ||
+      const bool carries_bools =
+          each.op == Op::Loop && std::ranges::any_of(each.operands, [&](ir::Value value) { return is_bool(value); });
+      return std::ranges::any_of(each.operands, is_float) || carries_bools || needs_idle_exit(each) ||
              changes_sign_of_double(kernel_, each);
     };
     if (!any_instruction(body, needs_zero)) return;
@@ -101,7 +109,17 @@ class Writer {
     return module_.declare(types.empty() ? OpTypeVoid : OpTypeStruct, {types});
   }
 
-  /// Many copies of a routine crowd the instruction cache, but a call slows down a loop even if it is never made.
+  /// The instructions of a region, with every call inlined.
+  [[nodiscard]] std::size_t inlined_size(const ir::Region& region) const {
+    std::size_t size = 0;
+    for_each_instruction(region, [&](const Instruction& each) {
+      size += each.op == Op::Call ? routine_sizes_[index(each.attributes.routine)] : 1;
+    });
+    return size;
+  }
+
+  /// Many copies of a routine crowd the instruction cache. But a call slows down a loop even if it is never made, and
+  /// in a kernel that has any, NVIDIA's driver spends four more instructions on each branch.
   [[nodiscard]] bool stays_a_call(const ir::Routine& routine) const {
     const auto calls_it = [&](const Instruction& each) {
       return each.op == Op::Call && &kernel_[each.attributes.routine] == &routine;
@@ -111,7 +129,7 @@ class Writer {
       calls += calls_it(each) ? 1 : 0;
       return each.op == Op::Loop && any_instruction(each.regions[0], calls_it);
     });
-    return options_.has_real_calls && !is_in_loop && calls >= 8;
+    return options_.has_real_calls && inlined_size(kernel_.body) > most_inlined && !is_in_loop && calls >= 8;
   }
 
   Id write(const ir::Routine& routine) {
@@ -194,6 +212,7 @@ class Writer {
 
   Words loop(const Instruction& construct) {
     const ir::Region& body = construct.regions[0];
+    for_each_instruction(body, [&](const Instruction& each) { memories_.note(each); });
     const Words result_types = scalars_.holders(construct.results);
     const auto write_body = [&](const Words& parameters) {
       scalars_.bind(body.parameters, parameters);
@@ -201,7 +220,14 @@ class Writer {
         const Id never = code_.test(OpINotEqual, {scalars_.hidden_zero(), module_.number(0)});
         code_.when(never, {}, [&] { return code_.leave_loop(code_.zeros(result_types)), Words(); });
       }
-      return write(body);
+      // NVIDIA's driver crashes on a phi of bools that takes another phi of its own block.
+      Words next = write(body);
+      for (std::size_t i = 0; i < next.size(); ++i) {
+        if (!is_bool(body.parameters[i]) || std::ranges::count(parameters, next[i]) == 0) continue;
+        const Id always = code_.test(OpIEqual, {scalars_.hidden_zero(), module_.number(0)});
+        next[i] = code_.test(OpLogicalAnd, {next[i], always});
+      }
+      return next;
     };
     return code_.loop(scalars_.holders(body.parameters), scalars_[construct.operands], result_types, write_body);
   }
@@ -227,10 +253,13 @@ class Writer {
     return in_subgroup(Capability::GroupNonUniformShuffle, OpGroupNonUniformShuffle, module_.word(), {word, lane});
   }
 
-  Id ordering() { return module_.number(Semantics::AcquireRelease | memories_.written_classes()); }
-  void fence() { code_.perform(OpMemoryBarrier, {module_.number(Scope::Device), ordering()}); }
+  Id ordering(Semantics classes) { return module_.number(Semantics::AcquireRelease | classes); }
+  void fence() {
+    code_.perform(OpMemoryBarrier, {module_.number(Scope::Device), ordering(memories_.written_classes())});
+  }
   void barrier(Scope scope) {
-    code_.perform(OpControlBarrier, {module_.number(scope), module_.number(Scope::Workgroup), ordering()});
+    code_.perform(OpControlBarrier,
+                  {module_.number(scope), module_.number(Scope::Workgroup), ordering(memories_.touched_classes())});
   }
 
   // Each invocation counts the votes that it has seen, and a yes writes that count where all can read it.
@@ -263,6 +292,7 @@ class Writer {
   Scalars scalars_;
   Memories memories_;
   Words routines_;
+  std::vector<std::size_t> routine_sizes_;
   Id last_yes_ = 0;
   Id votes_seen_ = 0;
 };
