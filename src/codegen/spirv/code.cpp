@@ -68,11 +68,12 @@ Words Code::loop(const Words& types, const Words& initial, const Words& result_t
   const Id latch = module.new_id();
   end(OpBranch, {header});
   start(header);
-  // What comes round from the latch is not known yet. It stays the initial value if the body never gets there.
+  // What comes round from the latch is not known yet. It stays a zero if the body never gets there.
+  const Words unknown = zeros(types);
   Words parameters;
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < types.size(); ++i) {
-    parameters.push_back((*this)(OpPhi, types[i], {initial[i], before, initial[i], latch}));
+    parameters.push_back((*this)(OpPhi, types[i], {initial[i], before, unknown[i], latch}));
     places.push_back(words_.size() - 2);
   }
   loops_.push_back({module.new_id()});
@@ -82,7 +83,12 @@ Words Code::loop(const Words& types, const Words& initial, const Words& result_t
   start(first);
   const Words next = body(parameters);
   if (is_open()) {
-    for (std::size_t i = 0; i < next.size(); ++i) words_[places[i]] = next[i];
+    // NVIDIA's driver crashes if the bool that comes round was defined before its phi. So each is defined anew.
+    for (std::size_t i = 0; i < next.size(); ++i) {
+      const bool is_bool = types[i] == module.boolean();
+      const Id value = is_bool ? test(OpLogicalAnd, {next[i], module.constant(ir::Type::Bool, 1)}) : next[i];
+      words_[places[i]] = value;
+    }
     end(OpBranch, {latch});
   }
   start(latch);

@@ -82,15 +82,11 @@ class Writer {
            });
   }
 
-  [[nodiscard]] bool is_bool(ir::Value value) const { return kernel_.type(value) == ir::Type::Bool; }
-
   /// Gives a function that needs one a zero that the driver cannot see through.
   void hide_constants(const ir::Region& body) {
     const auto is_float = [&](ir::Value value) { return ir::is_float(kernel_.type(value)); };
     const auto needs_zero = [&](const Instruction& each) {
-      const bool carries_bools =
-          each.op == Op::Loop && std::ranges::any_of(each.operands, [&](ir::Value value) { return is_bool(value); });
-      return std::ranges::any_of(each.operands, is_float) || carries_bools || needs_idle_exit(each) ||
+      return std::ranges::any_of(each.operands, is_float) || needs_idle_exit(each) ||
              changes_sign_of_double(kernel_, each);
     };
     if (!any_instruction(body, needs_zero)) return;
@@ -220,14 +216,7 @@ class Writer {
         const Id never = code_.test(OpINotEqual, {scalars_.hidden_zero(), module_.number(0)});
         code_.when(never, {}, [&] { return code_.leave_loop(code_.zeros(result_types)), Words(); });
       }
-      // NVIDIA's driver crashes on a phi of bools that takes another phi of its own block.
-      Words next = write(body);
-      for (std::size_t i = 0; i < next.size(); ++i) {
-        if (!is_bool(body.parameters[i]) || std::ranges::count(parameters, next[i]) == 0) continue;
-        const Id always = code_.test(OpIEqual, {scalars_.hidden_zero(), module_.number(0)});
-        next[i] = code_.test(OpLogicalAnd, {next[i], always});
-      }
-      return next;
+      return write(body);
     };
     return code_.loop(scalars_.holders(body.parameters), scalars_[construct.operands], result_types, write_body);
   }
