@@ -2,11 +2,14 @@
 //
 // SAMEBITS_FUZZ_FIRST and SAMEBITS_FUZZ_COUNT choose the seeds, and SAMEBITS_FUZZ_SIZE the size of the kernels.
 #include <fmt/format.h>
+#include <sys/wait.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -175,6 +178,57 @@ TEST(Shrinking, AcceptsNoKernelWhoseResultDependsOnOrder) {
   };
   EXPECT_TRUE(has_one_result(Device::open("reference"), exchanges_at("%i")));
   EXPECT_FALSE(has_one_result(Device::open("reference"), exchanges_at("0")));
+}
+
+/// The wait status of `work`, in a process of its own, which has none of this one's other threads.
+int status_of(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child == 0) {
+    try {
+      work();
+    } catch (const Error&) {
+      _exit(1);
+    }
+    _exit(0);
+  }
+  int status = 0;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  return status;
+}
+
+bool crashes(const std::function<void()>& work) { return WIFSIGNALED(status_of(work)); }
+
+TEST(Shrinking, LeavesLittleButThePlantedCrash) {
+  const auto fails = [](const fuzz::Case& example) {
+    return crashes([&] {
+      if (ir::any_instruction(example.kernel.body, [](const auto& each) { return each.op == ir::Op::FAdd; }))
+        std::raise(SIGKILL);
+    });
+  };
+  std::uint64_t seed = 0;
+  while (!fails(fuzz::generate(seed))) ++seed;
+  std::vector<ir::Op> ops;
+  ir::for_each_instruction(fuzz::shrink(fuzz::generate(seed), fails).kernel,
+                           [&](const ir::Instruction& each) { ops.push_back(each.op); });
+  EXPECT_THAT(ops, testing::Contains(ir::Op::FAdd).Times(1));
+  EXPECT_LE(ops.size(), 15);
+}
+
+/// For the seeds of a run that a driver has ended. It must be the only test of its process.
+TEST(Drivers, SurviveRandomKernels) {
+  const char* const device = std::getenv("SAMEBITS_FUZZ_CRASHES");
+  if (device == nullptr) GTEST_SKIP() << "SAMEBITS_FUZZ_CRASHES names no device";
+  ASSERT_EQ(status_of([&] { Device::open(device); }), 0) << device << " cannot be opened";
+  const auto fails = [&](const fuzz::Case& example) {
+    return crashes([&] { std::ignore = Device::open(device).compile(Kernel::from_source(ir::print(example.kernel))); });
+  };
+  const std::uint64_t first = fuzz_setting("SAMEBITS_FUZZ_FIRST", 0);
+  const auto size = static_cast<std::uint32_t>(fuzz_setting("SAMEBITS_FUZZ_SIZE", fuzz::default_size));
+  for (std::uint64_t seed = first; seed < first + fuzz_setting("SAMEBITS_FUZZ_COUNT", 30); ++seed) {
+    const fuzz::Case example = fuzz::generate(seed, size);
+    EXPECT_FALSE(fails(example)) << example.kernel.name << ", shrunk to "
+                                 << save(fuzz::shrink(example, fails), fmt::format("samebits-crash-{}", seed));
+  }
 }
 
 /// A Vulkan or WebGPU driver may lack 64-bit atomics, and may have lower limits than samebits.
