@@ -44,7 +44,8 @@ Kernel lower_floats(const Kernel& kernel, const Library& library, Profile profil
   Kernel k = mend_nans(lower_float_atomics(kernel));
   const bool keeps = kernel.denormals == Denormals::Preserve;
   if (profile.f32 && !profile.keeps_subnormals) {
-    k = clean_up(guard_subnormals(k, library, profile));
+    // Not `simplify`, which could turn a missing operation, and so one with no guard, into a native one.
+    k = remove_dead_code(promote_variables(guard_subnormals(k, library, profile)));
   } else if (profile.f32 && !keeps) {
     k = flush_subnormals(k);
   }

@@ -61,7 +61,8 @@ TEST_P(Routes, OfElementaryFunctions) {
 
 TEST_P(Routes, OfDivisionByAConstant) {
   fuzz::Random random(2);
-  for (const double divisor : {3.0, -10.0, 0x1.fffffep0, 0x1.000002p-24, 0x1.6a09e6p23, 0x1.8p-30, 0x1.8p120}) {
+  for (const double divisor :
+       {3.0, -10.0, 0x1p-20, 0x1.fffffep0, 0x1.000002p-24, 0x1.6a09e6p23, 0x1.8p-30, 0x1.8p120}) {
     fuzz::RecordKernel kernel(fmt::format("division by {}", divisor),
                               divisor < 0 ? Denormals::Flush : Denormals::Preserve);
     const Value y = kernel.b.real(Type::F32, divisor);
