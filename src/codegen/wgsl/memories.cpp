@@ -34,7 +34,7 @@ Memories::Memories(const ir::Kernel& kernel, const Overrides& overrides, Interfa
     if (memory.space == Space::Image && interface == Interface::DropIn) textures_.emplace(id, Texture(kernel, id));
     has_push_constants |= memory.space == Space::Push;
   }
-  extra_binding_ = interface == Interface::Device ? bindings_.size() : push_binding_ + (has_push_constants ? 1 : 0);
+  extra_binding_ = interface != Interface::DropIn ? bindings_.size() : push_binding_ + (has_push_constants ? 1 : 0);
 }
 
 const Texture* Memories::texture(MemoryId id) const {
@@ -95,7 +95,7 @@ std::string Memories::declaration(MemoryId id) const {
 
   std::pair slot(memory.binding.set, memory.binding.number);
   if (memory.space == Space::Push) slot = {0, push_binding_};
-  if (interface_ == Interface::Device) slot = {0, place(id)};
+  if (interface_ != Interface::DropIn) slot = {0, place(id)};
   const std::string place = fmt::format("@group({}) @binding({})", slot.first, slot.second);
   if (const Texture* image = texture(id)) return fmt::format("{} var {}: {};", place, name, image->type());
   const std::string_view storage = memory.is_writable() ? "storage, read_write" : "storage, read";
@@ -113,7 +113,7 @@ std::string Memories::word(MemoryId id, std::uint32_t index) const {
 }
 
 std::string Memories::size(MemoryId id) const {
-  if (interface_ == Interface::Device) return fmt::format("dispatch.bindings[{}].bytes", place(id));
+  if (interface_ != Interface::DropIn) return fmt::format("dispatch.bindings[{}].bytes", place(id));
   if (is_uniform_buffer(id)) return fmt::format("at_run_time({}u)", kernel_[id].binding.fixed_bytes);
   return fmt::format("arrayLength(&{}) * 4u", memory_name(kernel_, id));
 }

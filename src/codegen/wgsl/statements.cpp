@@ -69,7 +69,7 @@ class Printer : Listing {
   void instruction(const Instruction& i) {
     const ir::MemoryId id = i.attributes.memory;
     const char axis = "xyzw"[i.attributes.number % 4];
-    const bool is_split = memories_.interface() == Interface::Device;
+    const bool is_split = memories_.interface() != Interface::DropIn;
     const char* const group_id = is_split ? "group_id.{0} + dispatch.first_group.{0}" : "group_id.{0}";
     const char* const group_count = is_split ? "dispatch.group_count.{0}" : "group_count.{0}";
     // clang-format off

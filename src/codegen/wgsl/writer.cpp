@@ -30,7 +30,7 @@ constexpr std::string_view entry_parameters = R"(
 constexpr std::string_view device_uniforms = R"(
 struct BindingShape {{ image: vec4<u32>, bytes: u32 }}
 struct Dispatch {{ zero: vec4<u32>, first_group: vec3<u32>, group_count: vec3<u32>, bindings: array<BindingShape, {}> }}
-@group(0) @binding({}) var<uniform> dispatch: Dispatch;
+@group(0) @binding({}) var<{}> dispatch: Dispatch;
 fn zeros() -> vec4<u32> {{ return dispatch.zero; }}
 )";
 
@@ -109,7 +109,8 @@ class Writer {
 
   [[nodiscard]] std::string own_uniforms(bool needs_zeros) const {
     const std::uint32_t binding = memories_.extra_binding();
-    if (!is_drop_in()) return fmt::format(device_uniforms, std::max(binding, 1U), binding);
+    const std::string_view space = memories_.interface() == Interface::Device ? "uniform" : "storage, read";
+    if (!is_drop_in()) return fmt::format(device_uniforms, std::max(binding, 1U), binding, space);
     return needs_zeros ? fmt::format(drop_in_zeros, binding) : "";
   }
 

@@ -19,6 +19,8 @@ enum class Interface : std::uint8_t {
   /// For the `webgpu` device. The kernel's nth binding is a storage buffer at binding n of group 0. After the last
   /// comes a uniform buffer: a `Dispatch`, and a `BindingShape` for each binding. The entry point is `device_entry`.
   Device,
+  /// The same, with a storage buffer that is only read in place of the uniform one.
+  DeviceWithoutUniforms,
 };
 
 inline constexpr std::string_view device_entry = "main";

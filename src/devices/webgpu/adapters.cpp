@@ -14,6 +14,7 @@ Hardware describe(const Api& api, Adapter* adapter) {
   api.get_info(adapter, &info);
   const std::string name = info.device.text();
   const std::string driver = info.description.text();
+  const bool is_llvmpipe = name.starts_with("llvmpipe");
   Hardware hardware{
       .adapter = {adapter, api.release_adapter},
       .type = info.type,
@@ -28,7 +29,8 @@ Hardware describe(const Api& api, Adapter* adapter) {
       .identity = fmt::format("webgpu {:x} {} {:x} {:x} {} {} {}", api.version(), info.backend, info.vendor_id,
                               info.device_id, name, info.vendor.text(), driver),
       .limits = {},
-      .cuts_loops_short = name.starts_with("llvmpipe")};
+      .cuts_loops_short = is_llvmpipe,
+      .avoids_uniforms = is_llvmpipe};
   api.free_info(info);
   api.get_limits(adapter, &hardware.limits);
   return hardware;

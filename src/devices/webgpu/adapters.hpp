@@ -16,6 +16,8 @@ struct Hardware {
   std::string identity;  ///< Of the hardware, its driver and wgpu-native.
   Limits limits;
   bool cuts_loops_short;  ///< See devices/cut_loops.hpp.
+  /// llvmpipe 22 takes exponential time over a branch whose condition is computed from uniform buffers alone.
+  bool avoids_uniforms;
 };
 
 /// By index: GPUs first.

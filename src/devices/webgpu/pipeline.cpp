@@ -13,7 +13,7 @@ namespace {
 
 namespace wgsl = codegen::wgsl;
 
-std::vector<LayoutEntry> layout_of(const ir::Kernel& kernel, bool has_tables, bool is_watched) {
+std::vector<LayoutEntry> layout_of(const ir::Kernel& kernel, bool has_tables, const Hardware& hardware) {
   std::vector<LayoutEntry> entries;
   const auto add = [&](BindingType type) {
     entries.push_back({.binding = static_cast<std::uint32_t>(entries.size()), .type = type});
@@ -21,8 +21,8 @@ std::vector<LayoutEntry> layout_of(const ir::Kernel& kernel, bool has_tables, bo
   for (const ir::Memory& memory : kernel.memories)
     if (ir::is_binding(memory.space)) add(memory.is_writable() ? BindingType::Storage : BindingType::ReadOnlyStorage);
   if (has_tables) add(BindingType::ReadOnlyStorage);
-  if (is_watched) add(BindingType::Storage);
-  add(BindingType::Uniform);
+  if (hardware.cuts_loops_short) add(BindingType::Storage);
+  add(hardware.avoids_uniforms ? BindingType::ReadOnlyStorage : BindingType::Uniform);
   return entries;
 }
 
@@ -37,7 +37,7 @@ class ComputePipeline final : public Program {
     }
     const Api& api = gpu.api;
     const Gpu::Turn turn(gpu, "compile " + kernel.name);
-    const std::vector<LayoutEntry> entries = layout_of(kernel, !tables.empty(), gpu.hardware.cuts_loops_short);
+    const std::vector<LayoutEntry> entries = layout_of(kernel, !tables.empty(), gpu.hardware);
     group_layout_ = turn.create(api.create_group_layout,
                                 ListDescriptor<LayoutEntry>{.count = entries.size(), .items = entries.data()});
     BindGroupLayout* const groups = group_layout_.get();
@@ -78,8 +78,9 @@ class ComputePipeline final : public Program {
       bind(buffer_at(argument.data), padded(argument.bytes));
     }
     const std::uint64_t uniform_bytes = sizeof(wgsl::Dispatch) + std::span(shapes).size_bytes();
-    const auto uniforms = turn.create(
-        api.create_buffer, BufferDescriptor{.usage = usage::uniform | usage::copy_target, .bytes = uniform_bytes});
+    const auto role = gpu_.hardware.avoids_uniforms ? usage::storage : usage::uniform;
+    const auto uniforms =
+        turn.create(api.create_buffer, BufferDescriptor{.usage = role | usage::copy_target, .bytes = uniform_bytes});
     turn.write(uniforms.get(), sizeof(wgsl::Dispatch), std::as_bytes(std::span(shapes)));
     bind(uniforms.get(), uniform_bytes);
     const auto group =

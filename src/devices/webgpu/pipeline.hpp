@@ -16,7 +16,7 @@ std::string move_tables_to_binding(ir::Kernel& kernel);
 /// For a driver that cuts loops short: a lowered kernel with one more binding, in which it reports that.
 ir::Kernel with_loops_watched(ir::Kernel kernel);
 
-/// `text` has the interface `codegen::wgsl::Interface::Device`, and the bindings of `kernel`. Then come that of
+/// `text` has the interface of a device that suits the hardware, and the bindings of `kernel`. Then come that of
 /// `tables`, unless they are empty, and that of `with_loops_watched`, if the driver cuts loops short.
 std::unique_ptr<Program> create_pipeline(const Gpu& gpu, const ir::Kernel& kernel, std::string_view text,
                                          std::string_view tables);

@@ -36,7 +36,7 @@ void check_limits(const ir::Kernel& lowered, const Hardware& hardware) {
           limits.workgroup_size[axis]);
   check("bytes of workgroup memory", wgsl::workgroup_bytes(lowered), limits.workgroup_bytes);
   check("bindings", std::ranges::count_if(lowered.memories, ir::is_binding, &ir::Memory::space),
-        std::min(limits.storage_buffers, limits.bindings_per_group - 1));
+        std::min(limits.storage_buffers - (hardware.avoids_uniforms ? 1 : 0), limits.bindings_per_group - 1));
 }
 
 class WebGpuDevice final : public Device {
@@ -82,7 +82,9 @@ class WebGpuDevice final : public Device {
     const std::string tables = move_tables_to_binding(lowered);
     if (gpu_.hardware.cuts_loops_short) lowered = with_loops_watched(std::move(lowered));
     check_limits(lowered, gpu_.hardware);
-    return pack({wgsl::write(lowered, wgsl::Interface::Device, to_string(profile)), tables});
+    const auto interface =
+        gpu_.hardware.avoids_uniforms ? wgsl::Interface::DeviceWithoutUniforms : wgsl::Interface::Device;
+    return pack({wgsl::write(lowered, interface, to_string(profile)), tables});
   }
 
   Gpu gpu_;
