@@ -98,11 +98,11 @@ class Jamming : public Rewriter {
  private:
   void rewrite(const Instruction& instruction) override {
     const auto loop = instruction.op == Loop ? match(in, instruction) : std::nullopt;
-    if (!loop) return copy(instruction);
+    if (!loop || cost(instruction.regions[0]) > budget) return copy(instruction);
     const Region& body = instruction.regions[0];
     const bool pays = has_independent_function(body, *loop) ||
                       (loads_from_a_buffer(in, *loop) && is_unsafe_to_unroll(in, instruction));
-    if (cost(body) > budget || !pays) return copy(instruction);
+    if (!pays) return copy(instruction);
 
     visit(loop->prelude);
     // Below this, the counter stays below the end for all the rounds. The maximum keeps it from wrapping.

@@ -148,6 +148,13 @@ void subtract_instead(ir::Region& region) {
   }
 }
 
+void expect_little_but_one_sum(const ir::Kernel& kernel) {
+  std::vector<ir::Op> ops;
+  ir::for_each_instruction(kernel, [&](const ir::Instruction& each) { ops.push_back(each.op); });
+  EXPECT_THAT(ops, testing::Contains(ir::Op::FAdd).Times(1));
+  EXPECT_LE(ops.size(), 15);
+}
+
 TEST(Shrinking, LeavesLittleButThePlantedFault) {
   const Device reference = Device::open("reference");
   const Subject faulty = [&](fuzz::Case example) {
@@ -159,12 +166,9 @@ TEST(Shrinking, LeavesLittleButThePlantedFault) {
     if (compare(reference, faulty, example).empty()) continue;
     ++found;
     const fuzz::Case small = shrink(faulty, example);
-    std::vector<ir::Op> ops;
-    ir::for_each_instruction(small.kernel, [&](const ir::Instruction& each) { ops.push_back(each.op); });
     SCOPED_TRACE(ir::print(small.kernel));
     EXPECT_THAT(compare(reference, faulty, small), testing::StartsWith("the word at"));
-    EXPECT_THAT(ops, testing::Contains(ir::Op::FAdd).Times(1));
-    EXPECT_LE(ops.size(), 15);
+    expect_little_but_one_sum(small.kernel);
   }
 }
 
@@ -207,11 +211,7 @@ TEST(Shrinking, LeavesLittleButThePlantedCrash) {
   };
   std::uint64_t seed = 0;
   while (!fails(fuzz::generate(seed))) ++seed;
-  std::vector<ir::Op> ops;
-  ir::for_each_instruction(fuzz::shrink(fuzz::generate(seed), fails).kernel,
-                           [&](const ir::Instruction& each) { ops.push_back(each.op); });
-  EXPECT_THAT(ops, testing::Contains(ir::Op::FAdd).Times(1));
-  EXPECT_LE(ops.size(), 15);
+  expect_little_but_one_sum(fuzz::shrink(fuzz::generate(seed), fails).kernel);
 }
 
 /// For the seeds of a run that a driver has ended. It must be the only test of its process.

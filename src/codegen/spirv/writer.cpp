@@ -18,8 +18,23 @@ using spv::Capability;
 using spv::Scope;
 using Semantics = spv::MemorySemanticsMask;
 
-/// About the instructions that NVIDIA's cache holds: 128 KiB of 16 bytes each.
+/// About the instructions that NVIDIA's cache holds: 128 KiB of 16 bytes each. A kernel that fits is better without
+/// calls, since with any its driver spends four more instructions on each branch.
 constexpr std::size_t most_inlined = 8192;
+
+/// The instructions of the body, with every call inlined.
+std::size_t inlined_size(const ir::Kernel& kernel) {
+  std::vector<std::size_t> routines;
+  const auto size_of = [&](const ir::Region& region) {
+    std::size_t size = 0;
+    for_each_instruction(region, [&](const Instruction& each) {
+      size += each.op == Op::Call ? routines[index(each.attributes.routine)] : 1;
+    });
+    return size;
+  };
+  for (const ir::Routine& routine : kernel.routines) routines.push_back(size_of(routine.body));
+  return size_of(kernel.body);
+}
 
 class Writer {
  public:
@@ -30,8 +45,9 @@ class Writer {
         memories_(kernel, scalars_, code_, options.is_hosted) {}
 
   Words write() {
-    for (const ir::Routine& routine : kernel_.routines) routine_sizes_.push_back(inlined_size(routine.body));
-    for (const ir::Routine& routine : kernel_.routines) routines_.push_back(write(routine));
+    const bool may_call = options_.has_real_calls && inlined_size(kernel_) > most_inlined;
+    for (const ir::Routine& routine : kernel_.routines)
+      routines_.push_back(write(routine, may_call && stays_a_call(routine)));
     const Id main = code_.function(module_.declare(OpTypeVoid), {}, [&](const Words&) {
       hide_constants(kernel_.body);
       if (any_instruction(kernel_.body, [](const Instruction& each) { return each.op == Op::WorkgroupAny; }))
@@ -105,17 +121,7 @@ class Writer {
     return module_.declare(types.empty() ? OpTypeVoid : OpTypeStruct, {types});
   }
 
-  /// The instructions of a region, with every call inlined.
-  [[nodiscard]] std::size_t inlined_size(const ir::Region& region) const {
-    std::size_t size = 0;
-    for_each_instruction(region, [&](const Instruction& each) {
-      size += each.op == Op::Call ? routine_sizes_[index(each.attributes.routine)] : 1;
-    });
-    return size;
-  }
-
-  /// Many copies of a routine crowd the instruction cache. But a call slows down a loop even if it is never made, and
-  /// in a kernel that has any, NVIDIA's driver spends four more instructions on each branch.
+  /// Many copies of a routine crowd the instruction cache, but a call slows down a loop even if it is never made.
   [[nodiscard]] bool stays_a_call(const ir::Routine& routine) const {
     const auto calls_it = [&](const Instruction& each) {
       return each.op == Op::Call && &kernel_[each.attributes.routine] == &routine;
@@ -125,10 +131,10 @@ class Writer {
       calls += calls_it(each) ? 1 : 0;
       return each.op == Op::Loop && any_instruction(each.regions[0], calls_it);
     });
-    return options_.has_real_calls && inlined_size(kernel_.body) > most_inlined && !is_in_loop && calls >= 8;
+    return !is_in_loop && calls >= 8;
   }
 
-  Id write(const ir::Routine& routine) {
+  Id write(const ir::Routine& routine, bool is_called) {
     const Id type = result_type(routine);
     const Id id = code_.function(
         type, scalars_.holders(routine.body.parameters),
@@ -138,7 +144,7 @@ class Writer {
           const Words results = write(routine.body);
           return results.size() > 1 ? Words{code_(OpCompositeConstruct, type, {results})} : results;
         },
-        stays_a_call(routine) ? spv::FunctionControlMask::DontInline : spv::FunctionControlMask::MaskNone);
+        is_called ? spv::FunctionControlMask::DontInline : spv::FunctionControlMask::MaskNone);
     module_.name(id, routine.name);
     return id;
   }
@@ -281,7 +287,6 @@ class Writer {
   Scalars scalars_;
   Memories memories_;
   Words routines_;
-  std::vector<std::size_t> routine_sizes_;
   Id last_yes_ = 0;
   Id votes_seen_ = 0;
 };
